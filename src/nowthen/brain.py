@@ -1,0 +1,265 @@
+"""Brain: the memory of one user, workspace or project."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from typing import Any, Literal, get_args
+
+from nowthen import checking
+from nowthen.errors import InputError, NotFoundError
+from nowthen.reading import moments
+from nowthen.reading.moments import When
+from nowthen.recall import verdict
+from nowthen.recall.question import read_question
+from nowthen.recall.search import Filters, search
+from nowthen.records import Hit, Kind, Memory, Recall, Source, Status, Write
+from nowthen.storage import listing, reads
+from nowthen.workings import Workings
+from nowthen.writing import amending, erasing
+from nowthen.writing.pipeline import write
+
+PAGE = 200
+
+
+class Brain:
+    """Get one from `Store.brain`. Nothing crosses from one brain to another.
+
+    Times are a `datetime`, a `date` or text such as "2026-03-01" or "Feb 2026". A bare date
+    starts the day on a write and ends it on a read.
+    """
+
+    def __init__(self, workings: Workings) -> None:
+        self._workings = workings
+
+    @property
+    def name(self) -> str:
+        return self._workings.brain
+
+    def __repr__(self) -> str:
+        return f"<Brain {self.name!r}>"
+
+    def remember(
+        self,
+        text: str,
+        *,
+        at: When | None = None,
+        source: str | None = None,
+        scope: str | None = None,
+        key: str | None = None,
+        kind: Kind | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        role: str = "user",
+        speaker: str | None = None,
+        undated: bool = False,
+        idempotency_key: str | None = None,
+    ) -> Write:
+        """Store a note. It is not judged for worth, and each claim in it becomes a memory.
+
+        `source` is a label to cite. A text with a `key` is never split, and replaces the key's
+        last value. `undated` marks a document of unknown age, which displaces nothing dated.
+        A second write with the same `idempotency_key` does nothing.
+        """
+        fields = {
+            "text": text,
+            "at": at,
+            "source": source,
+            "scope": scope,
+            "key": key,
+            "kind": kind,
+        }
+        more = {"metadata": metadata, "role": role, "speaker": speaker, "undated": undated}
+        return self._write({**fields, **more, "idempotency_key": idempotency_key}, note=True)
+
+    def observe(
+        self,
+        text: str,
+        *,
+        at: When | None = None,
+        source: str | None = None,
+        scope: str | None = None,
+        role: str = "user",
+        speaker: str | None = None,
+        conversation: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        save: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> Write:
+        """Store a chat turn, and make memories of what is worth keeping in it.
+
+        Only the role `user` gives memories. `save` overrules the judgement of worth, either way.
+        """
+        fields = {
+            "text": text,
+            "at": at,
+            "source": source,
+            "scope": scope,
+            "role": role,
+            "save": save,
+        }
+        more = {"metadata": metadata, "speaker": speaker, "conversation": conversation}
+        return self._write({**fields, **more, "idempotency_key": idempotency_key}, note=False)
+
+    def remember_many(self, notes: Iterable[Mapping[str, Any]]) -> list[Write]:
+        """`remember` for each mapping of its arguments, in batches. All are checked first."""
+        return self._write_many(notes, note=True)
+
+    def observe_many(self, messages: Iterable[Mapping[str, Any]]) -> list[Write]:
+        """`observe` for each mapping of its arguments, in batches. All are checked first."""
+        return self._write_many(messages, note=False)
+
+    def recall(
+        self,
+        question: str,
+        *,
+        at: When | None = None,
+        as_of: When | None = None,
+        scope: str | None = None,
+        limit: int = 5,
+    ) -> Recall:
+        """Answer a question, or say that the answer was never told.
+
+        `at` is when it is asked, which "last week" counts from. `as_of` is the day it is about.
+        """
+        text = checking.text(question, "question", checking.LONGEST_QUERY)
+        now = self._moment(at, "at") or self._workings.shared.now()
+        asked = read_question(text, now, self._moment(as_of, "as_of"))
+        return verdict.recall(self._workings, asked, checking.scope(scope), checking.limit(limit))
+
+    def search(
+        self,
+        query: str,
+        *,
+        as_of: When | None = None,
+        scope: str | None = None,
+        kind: Kind | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        limit: int = 10,
+        rerank: bool = False,
+    ) -> list[Hit]:
+        """Rank memories and turns, past ones too. With `as_of`, only what held on that day."""
+        text = checking.text(query, "query", checking.LONGEST_QUERY)
+        moment, wanted = self._moment(as_of, "as_of"), checking.metadata(metadata)
+        filters = Filters(checking.scope(scope), moment, checking.kind(kind), wanted)
+        return search(self._workings, text, filters, checking.limit(limit), rerank=rerank)
+
+    def memories(
+        self,
+        *,
+        status: Status | Literal["all"] = "current",
+        as_of: When | None = None,
+        kind: Kind | None = None,
+        scope: str | None = None,
+    ) -> Iterator[Memory]:
+        """Every matching memory, in the order recorded. With no `scope`, those of all scopes."""
+        at = self._moment(as_of, "as_of") or self._workings.shared.now()
+        wanted = checking.one_of(status, "status", (*get_args(Status), "all"))
+        query = listing.selected(
+            wanted, at, kind=checking.kind(kind), scope=checking.optional_name(scope, "scope")
+        )
+
+        def pages() -> Iterator[Memory]:
+            leads: list[int] = [-1] * PAGE
+            while len(leads) == PAGE:
+                with self._workings.viewing(at) as view:
+                    leads = listing.page(view.ledger, query, leads[-1], PAGE)
+                    page = view.memories(leads)
+                yield from page
+
+        return pages()
+
+    def sources(self, *, conversation: str | None = None) -> Iterator[Source]:
+        """Everything that was said and kept, whole, in the order recorded."""
+        name = checking.optional_name(conversation, "conversation")
+
+        def pages() -> Iterator[Source]:
+            after, more = -1, True
+            while more:
+                with self._workings.viewing() as view:
+                    rows = listing.source_page(view.ledger, name, after, PAGE)
+                yield from map(view.source, rows)
+                after, more = rows[-1].number if rows else after, len(rows) == PAGE
+
+        return pages()
+
+    def get(
+        self, id: str | None = None, *, key: str | None = None, scope: str | None = None
+    ) -> Memory:
+        """A memory by its id, or the current value of a key. Raises NotFoundError."""
+        if (id is None) == (key is None):
+            raise InputError("Give either an id or a key.")
+        with self._workings.viewing() as view:
+            if id is not None:
+                leads = [reads.memory(view.ledger, checking.name(id, "id")).run.lead]
+            else:
+                leads = reads.in_effect(
+                    view.ledger, checking.scope(scope), checking.name(key, "key"), view.at
+                )
+            for memory in view.memories(leads):
+                return memory
+        raise NotFoundError(f"The brain {self.name!r} has no current value for the key {key!r}.")
+
+    def history(self, id: str) -> list[Memory]:
+        """A memory with everything that came before and after it, oldest first."""
+        with self._workings.viewing() as view:
+            return view.memories(reads.thread(view.ledger, checking.name(id, "id")))
+
+    def edit(self, id: str, text: str) -> Memory:
+        """Correct a memory. The old wording is retracted, and stays in the new memory's history."""
+        old = self.get(id)
+        fields = {"text": text, "source": "edit", "metadata": old.metadata}
+        return amending.edit(
+            self._workings, old, checking.message(self._workings.shared, fields, note=True)
+        )
+
+    def pin(self, id: str, pinned: bool = True) -> Memory:
+        """A pinned memory never fades."""
+        amending.pin(self._workings, checking.name(id, "id"), pinned=bool(pinned))
+        return self.get(id)
+
+    def settle(self, id: str, *, keep: str) -> None:
+        """Close a memory's conflict. `keep` is the id of the memory that is right, or "both"."""
+        amending.settle(self._workings, checking.name(id, "id"), checking.name(keep, "keep"))
+
+    def undo(self, id: str) -> None:
+        """Take back a wrong replacement, retraction, conflict or merge, from either side of it."""
+        amending.undo(self._workings, checking.name(id, "id"))
+
+    def forget(
+        self,
+        id: str | None = None,
+        *,
+        source_id: str | None = None,
+        conversation: str | None = None,
+    ) -> int:
+        """Destroy a memory, a source or a conversation. Gives the number of memories destroyed."""
+        options = {"memory": id, "id": source_id, "conversation": conversation}
+        given = {column: value for column, value in options.items() if value is not None}
+        if len(given) != 1:
+            raise InputError("Give one of an id, a source_id or a conversation.")
+        [(column, value)] = given.items()
+        return erasing.forget(self._workings, column, checking.name(value, "The thing to forget"))
+
+    def erase(self) -> None:
+        """Destroy everything in this brain."""
+        erasing.erase(self._workings)
+
+    def _moment(self, when: When | None, name: str) -> datetime | None:
+        return None if when is None else moments.end_of(when, self._workings.shared.zone, name)
+
+    def _write(self, fields: Mapping[str, Any], *, note: bool) -> Write:
+        return write(self._workings, [checking.message(self._workings.shared, fields, note=note)])[
+            0
+        ]
+
+    def _write_many(self, items: Iterable[Mapping[str, Any]], *, note: bool) -> list[Write]:
+        messages = []
+        for number, fields in enumerate(items, 1):
+            try:
+                messages.append(checking.message(self._workings.shared, fields, note=note))
+            except InputError as error:
+                raise InputError(f"Message {number}: {error} Nothing was written.") from error
+        return write(self._workings, messages)
+
+
+def workings(brain: Brain) -> Workings:
+    """For nowthen's own surfaces, where they need more than the public methods. Not public."""
+    return brain._workings

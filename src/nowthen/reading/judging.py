@@ -1,0 +1,104 @@
+"""Decides how a new claim bears on its nearest memories: repeats, replaces, retracts, or neither."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from nowthen.claims import Claim, Judgement, LinkKind
+from nowthen.models.pair import Bearing, pair_model
+from nowthen.words import first_person, specifics, terms
+
+# On calibrated chances. Wrongly retiring a fact is worse than keeping two, so doubt is a conflict.
+ENDS, CONFLICTS, REPEATS, CORRECTS = 0.55, 0.42, 0.6, 0.6
+# A change usually ends one memory, its closest. Any further one must be beyond doubt.
+ALSO_ENDS = 0.9
+_CALLED_OFF = re.compile(
+    r"\b(?:cancel|called off|is off|fell through|after all|postpon|pushed|delayed|brought forward"
+    r"|no longer|not \w+ing)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    claim: Claim
+    closeness: float  # The cosine of the two slot vectors.
+
+
+def comparable(claim: Claim, other: Claim) -> bool:
+    """One person's "I" is not another's, and a goal has nothing to do with a fact."""
+    personal = first_person(claim.text) or first_person(other.text)
+    return (
+        other.english
+        and (claim.kind == "goal") == (other.kind == "goal")
+        and (claim.speaker == other.speaker or not personal)
+    )
+
+
+class Judge:
+    """Remembers its scores, so that a write which has to start again repeats no model call."""
+
+    def __init__(self) -> None:
+        self._bearings: dict[tuple[str, str], Bearing] = {}
+
+    def judge(
+        self, neighbours: Mapping[Claim, Sequence[Neighbour]]
+    ) -> dict[Claim, list[Judgement]]:
+        unseen = {
+            _texts(claim, near.claim): near.closeness
+            for claim, nearest in neighbours.items()
+            for near in nearest
+            if _texts(claim, near.claim) not in self._bearings
+        }
+        if unseen:
+            scored = pair_model().compare(list(unseen), list(unseen.values()))
+            self._bearings.update(zip(unseen, scored, strict=True))
+        return {
+            claim: decide(
+                claim, [(n.claim, self._bearings[_texts(claim, n.claim)]) for n in nearest]
+            )
+            for claim, nearest in neighbours.items()
+        }
+
+
+def _arrives_late(claim: Claim, other: Claim) -> bool:
+    return (claim.dated, claim.said_at) < (other.dated, other.said_at)
+
+
+def _texts(claim: Claim, other: Claim) -> tuple[str, str]:
+    return (claim.text, other.text) if _arrives_late(claim, other) else (other.text, claim.text)
+
+
+def decide(claim: Claim, bearings: Sequence[tuple[Claim, Bearing]]) -> list[Judgement]:
+    repeated = [
+        (b.same, other) for other, b in bearings if b.same > REPEATS and _adds_nothing(claim, other)
+    ]
+    same = max(repeated, key=lambda scored: scored[0])[1] if repeated else None
+    judgements = [Judgement(same, "same")] if same else []
+    if claim.kind == "goal":
+        return judgements
+    # A claim can arrive between two others, ending the one and being ended by the other.
+    for late in (False, True):
+        side = [(o, b) for o, b in bearings if o is not same and _arrives_late(claim, o) == late]
+        for rank, (other, bearing) in enumerate(sorted(side, key=lambda pair: -pair[1].ends)):
+            earlier, later = (claim, other) if late else (other, claim)
+            if bearing.ends > (ALSO_ENDS if rank or same else ENDS):
+                judgements.append(Judgement(other, _ending(earlier, later, bearing), late))
+            elif bearing.ends > CONFLICTS and not (rank or same):
+                judgements.append(Judgement(other, "conflict", late))
+    return judgements
+
+
+def _adds_nothing(claim: Claim, other: Claim) -> bool:
+    """Merging hides the newer wording, so it must bring no name, number or date of its own."""
+    same_occasion = claim.event in (None, other.event) and (
+        claim.kind != "episodic"
+        or claim.event is not None
+        or claim.said_at.date() == other.said_at.date()
+    )
+    return same_occasion and specifics(claim.text) - {"user"} <= set(terms(other.text))
+
+
+def _ending(earlier: Claim, later: Claim, bearing: Bearing) -> LinkKind:
+    never_began = later.said_at < earlier.valid_from and _CALLED_OFF.search(later.text)
+    return "retracts" if bearing.corrects > CORRECTS or never_began else "replaces"

@@ -1,0 +1,1 @@
+"""Search and recall: candidates, ranking, time, verdict and prompt."""

@@ -1,0 +1,126 @@
+"""Opens a store, brings it to the current format, and hands out transactions."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, delete, insert, inspect, select
+from sqlalchemy.exc import DBAPIError
+
+from nowthen.errors import StoreError
+from nowthen.storage.backend import Backend
+from nowthen.storage.ledger import Ledger
+from nowthen.storage.schema import FORMAT, brains, settings
+from nowthen.storage.sqlite import Sqlite
+
+_migrating = threading.Lock()  # Alembic keeps its context in a global.
+
+
+def _backend(location: str) -> Backend:
+    if location.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
+        from nowthen.storage.postgres import Postgres
+
+        return Postgres(location)
+    if "://" in location or location == ":memory:":
+        raise StoreError("A store is a file's path or a postgresql:// URL.")
+    return Sqlite(Path(location).expanduser())
+
+
+class Database:
+    def __init__(self, location: str) -> None:
+        self.backend = _backend(location)
+        self._closed = False
+        try:
+            with self.transaction() as connection:
+                found = self._format(connection)
+            if found < FORMAT:
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    def _format(self, connection: Connection) -> int:
+        """0 for an empty database."""
+        where, tables = self.backend.description, inspect(connection).get_table_names()
+        if not tables:
+            return 0
+        found = None
+        if {"settings", "brains", "claims"} <= set(tables):
+            found = connection.scalar(select(settings.c.value).where(settings.c.name == "format"))
+        if found is None or not found.isdecimal():
+            raise StoreError(
+                f"{where} is not a nowthen store. It was left as it is; choose another."
+            )
+        if int(found) > FORMAT:
+            raise StoreError(
+                f"{where} has format {found}, from a newer nowthen; this one reads up to format "
+                f"{FORMAT}. It was left as it is. Upgrade nowthen to open it."
+            )
+        return int(found)
+
+    def _migrate(self) -> None:
+        from nowthen.storage.migrations import upgrade
+
+        with self._explained():
+            self.backend.prepare()
+        with (
+            _migrating,
+            self.transaction(write=True) as connection,
+            self.backend.migrating(connection),
+        ):
+            if self._format(connection) < FORMAT:  # Another process may have got here first.
+                upgrade(connection, self.backend)
+                set_setting(connection, "format", str(FORMAT))
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        if self._closed:
+            raise StoreError(f"{self.backend.description} has been closed. Open it again.")
+        try:
+            yield
+        except DBAPIError as error:
+            raise StoreError(self.backend.explain(error)) from error
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+        with self._explained(), self.backend.engine.connect() as connection:
+            self.backend.begin(connection, write=write)
+            yield connection
+            if write:
+                connection.commit()
+
+    @contextmanager
+    def reading(self, brain: str) -> Iterator[Ledger]:
+        """One snapshot of a brain. A brain that was never written reads as empty."""
+        with self.transaction() as connection:
+            yield Ledger(connection, self.backend, brain, write=False)
+
+    @contextmanager
+    def writing(self, brain: str) -> Iterator[Ledger]:
+        """Holds the brain's write lock, so nothing slow belongs inside, least of all a model."""
+        with self.transaction(write=True) as connection:
+            ledger = Ledger(connection, self.backend, brain, write=True)
+            yield ledger
+            ledger.finish()
+
+    def brain_names(self) -> list[str]:
+        with self.transaction() as connection:
+            return sorted(connection.scalars(select(brains.c.name)))
+
+    def settings(self) -> dict[str, str]:
+        with self.transaction() as connection:
+            return {row.name: row.value for row in connection.execute(select(settings))}
+
+    def scrub(self) -> None:
+        with self._explained():
+            self.backend.scrub()
+
+    def close(self) -> None:
+        self._closed = True
+        self.backend.engine.dispose()
+
+
+def set_setting(connection: Connection, name: str, value: str) -> None:
+    connection.execute(delete(settings).where(settings.c.name == name))
+    connection.execute(insert(settings).values(name=name, value=value))

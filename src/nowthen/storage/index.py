@@ -1,0 +1,299 @@
+"""A brain's search index in memory: vectors, word lists and the columns that ranking needs.
+
+It is only a cache. Each use first catches up with the store, so other processes' writes show.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, get_args
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+from sqlalchemy import BigInteger, and_, bindparam, func, select, type_coerce
+
+from nowthen.claims import Vector
+from nowthen.models.labels import SLOT_WIDTH
+from nowthen.records import Kind
+from nowthen.storage.ledger import AnyRow, Ledger, ours
+from nowthen.storage.schema import claims, entries, memories, sources
+
+Numbers = NDArray[np.int64]
+Scores = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+NEVER = np.iinfo(np.int64).max
+NOBODY = 0  # The code of a missing speaker or conversation.
+KINDS: tuple[Kind, ...] = get_args(Kind)
+CACHE_BYTES = 256 << 20  # Across all of a store's brains.
+MOST_WORD_LISTS = 4096
+PAGE = 4096
+
+
+def _raw(column: Any, missing: int = 0) -> Any:
+    return func.coalesce(type_coerce(column, BigInteger), missing)
+
+
+def _after(table: Any, *columns: Any) -> Any:
+    query = select(table.c.number, *columns).where(
+        ours(table), table.c.number >= bindparam("first")
+    )
+    return query.order_by(table.c.number)
+
+
+_SOURCES = _after(
+    sources,
+    *(
+        sources.c[name]
+        for name in ("speaker", "conversation", "scope", "role", "note", "answerable")
+    ),
+    _raw(sources.c.said_at),
+)
+_ENTRIES = _after(
+    entries, *(entries.c[name] for name in ("source", "turn", "asks", "length", "vector"))
+)
+_CLAIMS = (
+    select(
+        claims.c.number,
+        claims.c.slot,
+        claims.c.kind,
+        claims.c.key.is_not(None),
+        memories.c.lead.is_not(None),
+        func.coalesce(memories.c.retracted, False),
+        _raw(memories.c.valid_from),
+        _raw(memories.c.valid_to, int(NEVER)),
+        _raw(claims.c.event_from),
+        _raw(claims.c.event_to),
+    )
+    .outerjoin(
+        memories, and_(memories.c.brain == claims.c.brain, memories.c.lead == claims.c.number)
+    )
+    .where(ours(claims), claims.c.revision > bindparam("revision"))
+)
+
+
+class Columns:
+    """Arrays of one length that grow together. Row n belongs to the record numbered n."""
+
+    def __init__(self, **types: Any) -> None:
+        self._arrays = {name: np.zeros(0, dtype) for name, dtype in types.items()}
+        self.size = 0
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        return self._arrays[name][: self.size]
+
+    def add(self, name: str, dtype: Any) -> None:
+        self._arrays[name] = np.zeros(max(map(len, self._arrays.values())), dtype)
+
+    def grow(self, size: int) -> None:
+        for name, array in self._arrays.items():
+            if len(array) < size:
+                self._arrays[name] = np.zeros((size + size // 4, *array.shape[1:]), array.dtype)
+                self._arrays[name][: self.size] = array[: self.size]
+        self.size = size
+
+    def set(self, rows: Sequence[int], **values: Any) -> None:
+        places = np.array(rows)
+        for name, column in values.items():
+            self._arrays[name][places] = column
+
+    @property
+    def bytes(self) -> int:
+        return sum(array.nbytes for array in self._arrays.values())
+
+
+class Index:
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self._reset((-1, -1))
+
+    def _reset(self, identity: tuple[int, int]) -> None:
+        self._identity, self.revision = identity, -1
+        self._word_lists: OrderedDict[str, tuple[NDArray[np.int32], int]] = OrderedDict()
+        self._last_turns: dict[int, int] = {}
+        self._word_bytes = self.width = self.count = 0
+        self.mean_length = 1.0
+        self.speakers: dict[str | None, int] = {None: NOBODY}
+        self.scopes: dict[str, int] = {}
+        self._conversations: dict[str | None, int] = {None: NOBODY}
+        self.sources = Columns(
+            **dict.fromkeys(("speaker", "conversation", "scope", "before", "after"), np.int32),
+            **dict.fromkeys(("person", "note", "answerable", "asks"), np.bool_),
+            said_at=np.int64,
+            length=np.float32,
+        )
+        # The columns from `leads` on describe the memory that an entry's claim leads, if any.
+        self.entries = Columns(
+            **dict.fromkeys(("source", "scope", "speaker"), np.int32),
+            **dict.fromkeys(("length", "scale", "slot_scale"), np.float32),
+            **dict.fromkeys(("alive", "turn", "claim", "leads", "keyed", "retracted"), np.bool_),
+            **dict.fromkeys(("valid_from", "valid_to", "event_from", "event_to"), np.int64),
+            kind=np.int8,
+            slot=(np.int8, SLOT_WIDTH),
+        )
+
+    def catch_up(self, ledger: Ledger) -> None:
+        if (ledger.brain, ledger.epoch) != self._identity:
+            self._reset((ledger.brain, ledger.epoch))
+        if ledger.revision <= self.revision:
+            return
+        first_source, first_entry, revision = self.sources.size, self.entries.size, self.revision
+        identity, self._identity = self._identity, (-1, -1)  # If this fails, the next use reloads.
+        self.sources.grow(ledger.next_source)
+        self.entries.grow(ledger.next_entry)
+        for page in _pages(ledger, _SOURCES, first=first_source):
+            self._add_sources(page)
+        for page in _pages(ledger, _ENTRIES, first=first_entry):
+            self._add_entries(page)
+        for page in _pages(ledger, _CLAIMS, revision=revision):
+            self._update_claims(page)
+        self.count = int(np.count_nonzero(self.entries.alive))
+        self.mean_length = max(float(self.entries.length.sum()) / max(self.count, 1), 1.0)
+        self._identity, self.revision = identity, ledger.revision
+
+    def _add_sources(self, rows: Sequence[AnyRow]) -> None:
+        numbers, speakers, conversations, scopes, roles, note, answerable, said_at = zip(
+            *rows, strict=True
+        )
+        talks = [
+            self._conversations.setdefault(name, len(self._conversations)) for name in conversations
+        ]
+        self.sources.set(
+            numbers,
+            speaker=[self.speakers.setdefault(name, len(self.speakers)) for name in speakers],
+            scope=[self.scopes.setdefault(name, len(self.scopes)) for name in scopes],
+            person=[role == "user" for role in roles],
+            conversation=talks,
+            note=note,
+            answerable=answerable,
+            said_at=said_at,
+            before=-1,
+            after=-1,
+        )
+        before, after = self.sources.before, self.sources.after
+        for number, talk in zip(numbers, talks, strict=True):
+            if talk != NOBODY:
+                if (last := self._last_turns.get(talk)) is not None:
+                    before[number], after[last] = last, number
+                self._last_turns[talk] = number
+
+    def _add_entries(self, rows: Sequence[AnyRow]) -> None:
+        numbers, sources_, turn, asks, length, blobs = zip(*rows, strict=True)
+        if not self.width and (width := max(map(len, blobs))):
+            self.width = width
+            self.entries.add("vector", (np.int8, width))
+        source = np.array(sources_)
+        self.entries.set(numbers, source=source, turn=turn, length=length, alive=True)
+        self.entries.set(
+            numbers, scope=self.sources.scope[source], speaker=self.sources.speaker[source]
+        )
+        if self.width:
+            vectors = _matrix(blobs, self.width)
+            self.entries.set(numbers, vector=vectors, scale=scales(vectors))
+        np.logical_or.at(self.sources.asks, source, asks)
+        np.maximum.at(self.sources.length, source, np.array(length, np.float32))
+
+    def _update_claims(self, rows: Sequence[AnyRow]) -> None:
+        numbers, blobs, kinds, *columns = zip(*rows, strict=True)
+        names = "keyed", "leads", "retracted", "valid_from", "valid_to", "event_from", "event_to"
+        slots = _matrix(blobs, SLOT_WIDTH)
+        self.entries.set(numbers, **dict(zip(names, columns, strict=True)))
+        self.entries.set(numbers, slot=slots, slot_scale=scales(slots), claim=True)
+        self.entries.set(numbers, kind=list(map(KINDS.index, kinds)))
+
+    def similarity(self, vector: Vector) -> Scores:
+        """The cosine with each entry's vector."""
+        if self.width != len(vector):
+            return np.zeros(self.entries.size, np.float32)
+        return cosines(vector, self.entries.vector, self.entries.scale)
+
+    def closeness(self, slot: Vector) -> Scores:
+        """The cosine with each claim's slot vector."""
+        return cosines(slot, self.entries.slot, self.entries.slot_scale)
+
+    def postings(self, ledger: Ledger, term: str) -> NDArray[np.int32]:
+        """The entries that have a term. A list is read from the store once, and then topped up."""
+        known, upto = self._word_lists.pop(term, (np.zeros(0, np.int32), 0))
+        if upto < ledger.next_entry:
+            newer = np.array(ledger.postings(term, upto), np.int32)
+            known, upto = np.concatenate([known, newer]), ledger.next_entry
+            self._word_bytes += newer.nbytes
+        self._word_lists[term] = known, upto
+        if len(self._word_lists) > MOST_WORD_LISTS:
+            self._word_bytes -= self._word_lists.popitem(last=False)[1][0].nbytes
+        return known
+
+    @property
+    def bytes(self) -> int:
+        overhead = 16_000 + 250 * (len(self._word_lists) + len(self._conversations))
+        return self.entries.bytes + self.sources.bytes + self._word_bytes + overhead
+
+
+def _pages(ledger: Ledger, query: Any, **values: int) -> Iterator[Sequence[AnyRow]]:
+    return ledger.connection.execute(query, {"this_brain": ledger.brain, **values}).partitions(PAGE)
+
+
+def _matrix(blobs: Sequence[bytes | None], width: int) -> Vector:
+    """A missing vector is a row of zeros."""
+    zeros = bytes(width)
+    joined = b"".join(blob if blob and len(blob) == width else zeros for blob in blobs)
+    return np.frombuffer(joined, np.int8).reshape(-1, width)
+
+
+def scales(vectors: Vector) -> Scores:
+    """What each vector must be multiplied by to have length 1."""
+    floats = vectors.astype(np.float32)
+    inverse: Scores = 1 / np.sqrt(np.maximum(np.einsum("...i,...i", floats, floats), 1))
+    return inverse
+
+
+def cosines(vector: Vector, matrix: Vector, matrix_scales: Scores) -> Scores:
+    if not len(matrix):
+        return np.zeros(0, np.float32)
+    dots = np.asarray(simsimd.cdist(vector[None], matrix, "dot", out_dtype="float32"))[0]
+    dots *= matrix_scales
+    dots *= scales(vector)
+    return dots  # type: ignore[no-any-return]
+
+
+def best(scores: Scores, count: int, allowed: Mask | None = None) -> Numbers:
+    """The places of the highest scores, highest first."""
+    places = np.arange(len(scores)) if allowed is None else np.flatnonzero(allowed)
+    chosen = scores if allowed is None else scores[places]
+    if len(places) > count:
+        top = np.argpartition(chosen, -count)[-count:]
+        places, chosen = places[top], chosen[top]
+    return places[np.lexsort((places, -chosen))]
+
+
+class Indexes:
+    """The indexes of the brains that were used last, within a bound on their total size."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._indexes: OrderedDict[str, Index] = OrderedDict()
+        self._sizes: dict[str, int] = {}
+        self._bytes = 0
+
+    @contextmanager
+    def locked(self, brain: str) -> Iterator[Index]:
+        """Take this before the snapshot that the index catches up with, so that it is never ahead."""
+        with self._lock:
+            index = self._indexes.get(brain) or self._indexes.setdefault(brain, Index())
+            self._indexes.move_to_end(brain)
+        with index.lock:
+            yield index
+            size = index.bytes
+        with self._lock:
+            if self._indexes.get(brain) is index:
+                self._bytes += size - self._sizes.get(brain, 0)
+                self._sizes[brain] = size
+            while self._bytes > CACHE_BYTES and len(self._indexes) > 1:
+                self._bytes -= self._sizes.pop(self._indexes.popitem(last=False)[0], 0)
+
+    def drop(self, brain: str) -> None:
+        with self._lock:
+            self._indexes.pop(brain, None)
+            self._bytes -= self._sizes.pop(brain, 0)

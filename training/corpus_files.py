@@ -1,0 +1,101 @@
+"""Reads the corpus, whose formats corpus/README.md describes, and holds a part of it out."""
+
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+CORPUS = Path(__file__).parent / "corpus"
+Span = tuple[int, int]
+
+
+def held_out(name: str) -> bool:
+    return zlib.crc32(name.encode()) % 12 == 0
+
+
+def lines(pattern: str) -> Iterator[str]:
+    for path in sorted(CORPUS.glob(pattern)):
+        yield from filter(None, path.read_text(encoding="utf-8").splitlines())
+
+
+def messages() -> list[tuple[str, str]]:
+    rows = (line.partition("\t") for line in lines("messages-*.tsv"))
+    return [(label, text.replace("\\n", "\n")) for label, _, text in rows]
+
+
+@dataclass
+class Passage:
+    note: bool
+    text: str = ""
+    claims: list[Span] = field(default_factory=list)
+    leaning: list[Span] = field(default_factory=list)
+    subjects: list[Span] = field(default_factory=list)
+
+
+def passages() -> Iterator[Passage]:
+    for line in lines("passages-*.txt"):
+        origin, _, marked = line.partition("\t")
+        passage = Passage(note=origin == "note")
+        claim_start, subject_start, leans = 0, 0, False
+        for part in re.split(r"(\[\[\^?|\]\]|\{\{|\}\})", marked.replace("\\n", "\n")):
+            here = len(passage.text)
+            if part in ("[[", "[[^"):
+                claim_start, leans = here, part == "[[^"
+            elif part == "]]":
+                passage.claims.append((claim_start, here))
+                passage.leaning += [(claim_start, here)] * leans
+            elif part == "{{":
+                subject_start = here
+            elif part == "}}":
+                passage.subjects.append((subject_start, here))
+            else:
+                passage.text += part
+        yield passage
+
+
+@dataclass
+class Annotated:
+    text: str
+    types: dict[str, str]
+    relations: list[list[str]]
+
+
+def annotated() -> Iterator[Annotated]:
+    for line in lines("entities-*.tsv"):
+        text, names, relations, *_ = *line.split("\t"), "", ""
+        types = dict(name.rsplit("=", 1) for name in names.split("; ") if name)
+        yield Annotated(text, types, [r.split(">") for r in relations.split("; ") if r])
+
+
+class Family:
+    """One attribute of one subject. `family["asks"]` is a list, empty if the field is absent."""
+
+    def __init__(self, fields: dict[str, object]) -> None:
+        self._fields = fields
+        self.slot, self.single = str(fields["slot"]), bool(fields["single"])
+
+    def __getitem__(self, name: str) -> list[str]:
+        value = self._fields.get(name) or []
+        return [text for text in (value if isinstance(value, list) else [value]) if text]
+
+    @property
+    def values(self) -> list[str]:
+        return self["states"] + self["same"] + self["changes"]
+
+    @property
+    def statements(self) -> list[str]:
+        return self.values + self["end"] + self["corrections"] + self["also"]
+
+
+def families() -> list[Family]:
+    return [Family(json.loads(line)) for line in lines("families-*.jsonl")]
+
+
+def dialogues() -> list[dict]:
+    return [json.loads(line) for line in lines("dialogues-*.jsonl")]
+
+
+def chains() -> list[dict]:
+    return [json.loads(line) for line in lines("chains-*.jsonl")]

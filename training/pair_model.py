@@ -1,0 +1,85 @@
+"""Trains the model that judges two claims, or a question and a claim."""
+
+from collections import defaultdict
+from functools import partial
+from statistics import mean
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from nowthen.models import tokens
+from nowthen.models.hub import PAIR_BASE
+from nowthen.models.labels import ANSWERS, ONE_VALUE, SAME_SLOT
+from training import corpus_files
+from training.encoder import WIDTH, Encoder, any_of_loss, by_length, fit
+from training.pair_examples import Pair, carelessly, chain_pairs, dialogue_pairs, family_pairs
+from training.topics import Topics, split
+
+
+class PairModel(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = Encoder(PAIR_BASE, first_only=True)
+        self.head = nn.Linear(WIDTH, ONE_VALUE + 1)
+
+    def forward(self, inputs: list[tokens.Input]) -> Tensor:
+        return self.head(self.encoder(inputs)[0][:, 0])
+
+
+def encode(pair: Pair, noise=str) -> tokens.Input:
+    first, second = split(noise(pair.first)), split(noise(pair.second))
+    return tokens.pair(first, second, question=pair.answers is not None)
+
+
+def loss(model: PairModel, batch: list[tuple[Pair, tokens.Input]]) -> Tensor:
+    pairs, logits = [pair for pair, _ in batch], model([encoded for _, encoded in batch])
+    allowed = [[not p.relations or n in p.relations for n in range(ANSWERS)] for p in pairs]
+    total = any_of_loss(logits[:, :ANSWERS], torch.tensor(allowed))
+    for column, weight, targets in (
+        (ANSWERS, 1.0, [pair.answers for pair in pairs]),
+        (SAME_SLOT, 0.4, [pair.same_slot for pair in pairs]),
+        (ONE_VALUE, 0.3, [pair.one_value for pair in pairs]),
+    ):
+        total = total + weight * functional.binary_cross_entropy_with_logits(
+            logits[:, column],
+            torch.tensor([0.99 if target else 0.01 for target in targets]),
+            torch.tensor([float(target is not None) for target in targets]),
+        )
+    return total
+
+
+def draw(topics: Topics, *, held: bool) -> list[Pair]:
+    turns = [t for t in corpus_files.dialogues() if corpus_files.held_out(t["text"]) == held]
+    chains = [c for c in corpus_files.chains() if corpus_files.held_out(c["bridge"]) == held]
+    return [*family_pairs(topics), *dialogue_pairs(turns), *chain_pairs(chains)]
+
+
+def batches(pairs: list[Pair], noise=str) -> list[list[tuple[Pair, tokens.Input]]]:
+    encoded = [(pair, encode(pair, noise)) for pair in pairs]
+    return list(by_length(encoded, lambda example: len(example[1].ids), 32))
+
+
+def accuracy(model: PairModel, pairs: list[Pair]) -> str:
+    right = defaultdict(list)
+    for batch in batches(pairs):
+        for (pair, _), row in zip(batch, model([encoded for _, encoded in batch]), strict=True):
+            if pair.answers is None:
+                good = int(row[:ANSWERS].argmax()) in pair.relations
+            else:
+                good = bool(row[ANSWERS] > 0) == pair.answers
+            right[pair.group].append(good)
+            right["ALL STATEMENTS" if pair.answers is None else "ALL QUESTIONS"].append(good)
+    return ", ".join(f"{group} {mean(results):.3f}" for group, results in sorted(right.items()))
+
+
+def train(training: Topics, checking: Topics, epochs: int) -> PairModel:
+    model, held = PairModel(), draw(checking, held=True)
+    fit(
+        model,
+        lambda: [partial(loss, model, b) for b in batches(draw(training, held=False), carelessly)],
+        epochs=epochs,
+        rate=1.2e-3,
+        report=lambda: accuracy(model, held),
+    )
+    return model

@@ -1,0 +1,53 @@
+"""Groups families by topic, to hold whole topics out and to pick safe hard negatives."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from nowthen.models.hub import SENTENCE_BASE
+from nowthen.models.tokens import Vocabulary, single
+from training import corpus_files
+from training.corpus_files import Family, held_out
+from training.encoder import Encoder
+
+SAME_TOPIC = 0.8  # Cosine between two families' questions, above which they are held out together.
+OTHER_TOPIC = 0.5  # Below this, one family's statements are taken not to bear on the other.
+
+split = cache(Vocabulary(SENTENCE_BASE.file("tokenizer.json")).split)
+
+
+@torch.no_grad()
+def embed(texts: Sequence[str]) -> Tensor:
+    encoder, vectors = Encoder(SENTENCE_BASE).eval(), []
+    for start in range(0, len(texts), 64):
+        states, real = encoder([single(split(text)) for text in texts[start : start + 64]])
+        vectors.append((states * real[..., None]).sum(1))
+    return functional.normalize(torch.cat(vectors), dim=-1)
+
+
+class Topics:
+    def __init__(self, families: list[Family], vectors: Tensor) -> None:
+        self.families = families
+        self.closeness = vectors @ vectors.T
+
+    def other_topics(self, number: int, count: int) -> list[Family]:
+        """The nearest families that are surely about something else."""
+        row = self.closeness[number]
+        nearest = row.masked_fill(row > OTHER_TOPIC, -1).topk(min(count, len(row) // 2)).indices
+        return [self.families[n] for n in nearest]
+
+
+def training_and_held_out() -> tuple[Topics, Topics]:
+    families = corpus_files.families()
+    asks = embed([" ".join(family["asks"]) for family in families])
+    vectors = functional.normalize(asks + embed([family.slot for family in families]), dim=-1)
+    first_of_topic = (vectors @ vectors.T > SAME_TOPIC).int().argmax(1)
+    held = torch.tensor([held_out(families[n].slot) for n in first_of_topic])
+    training, checking = (
+        Topics([f for f, chosen in zip(families, mask, strict=True) if chosen], vectors[mask])
+        for mask in (~held, held)
+    )
+    return training, checking
