@@ -7,20 +7,41 @@ from nowthen.errors import InputError, ModelError, NotFoundError, NowthenError, 
 
 if TYPE_CHECKING:
     from nowthen.brain import Brain
-    from nowthen.records import Change, Hit, Memory, Recall, Source, Write
+    from nowthen.records import (
+        Briefing,
+        Change,
+        Entity,
+        Expiry,
+        Goal,
+        GoalChange,
+        Hit,
+        Memory,
+        Profile,
+        Recall,
+        Relation,
+        Source,
+        Write,
+    )
     from nowthen.store import Store, open
 
 __version__ = "0.1.0"
 __all__ = [
     "Brain",
+    "Briefing",
     "Change",
+    "Entity",
+    "Expiry",
+    "Goal",
+    "GoalChange",
     "Hit",
     "InputError",
     "Memory",
     "ModelError",
     "NotFoundError",
     "NowthenError",
+    "Profile",
     "Recall",
+    "Relation",
     "Source",
     "Store",
     "StoreError",

@@ -6,12 +6,29 @@ from typing import Any, Literal, get_args
 
 from nowthen import checking
 from nowthen.errors import InputError, NotFoundError
+from nowthen.knowledge import briefing, graph, profile, retention
+from nowthen.knowledge.goals import Goals
+from nowthen.knowledge.graph import Graph
 from nowthen.reading import moments
 from nowthen.reading.moments import When
 from nowthen.recall import verdict
 from nowthen.recall.question import read_question
 from nowthen.recall.search import Filters, search
-from nowthen.records import Hit, Kind, Memory, Recall, Source, Status, Write
+from nowthen.records import (
+    Briefing,
+    Entity,
+    EntityType,
+    Expiry,
+    Hit,
+    Kind,
+    Memory,
+    Profile,
+    Recall,
+    Relation,
+    Source,
+    Status,
+    Write,
+)
 from nowthen.storage import listing, reads
 from nowthen.workings import Workings
 from nowthen.writing import amending, erasing
@@ -33,6 +50,14 @@ class Brain:
     @property
     def name(self) -> str:
         return self._workings.brain
+
+    @property
+    def goals(self) -> Goals:
+        return Goals(self._workings)
+
+    @property
+    def graph(self) -> Graph:
+        return Graph(self._workings)
 
     def __repr__(self) -> str:
         return f"<Brain {self.name!r}>"
@@ -202,6 +227,56 @@ class Brain:
         with self._workings.viewing() as view:
             return view.memories(reads.thread(view.ledger, checking.name(id, "id")))
 
+    def briefing(
+        self,
+        topic: str | None = None,
+        *,
+        limit: int = 3,
+        at: When | None = None,
+        scope: str | None = None,
+    ) -> Briefing:
+        """The memories to start a conversation with. None is replaced, faded or a closed goal."""
+        about = (
+            None if topic in (None, "") else checking.text(topic, "topic", checking.LONGEST_QUERY)
+        )
+        moment = self._moment(at, "at")
+        return briefing.brief(
+            self._workings, about, checking.limit(limit), moment, checking.scope(scope)
+        )
+
+    def profile(
+        self, *, at: When | None = None, scope: str | None = None, prose: bool = False
+    ) -> Profile:
+        """A short, grouped summary of what holds now. `prose` has the store's LLM word it."""
+        moment = self._moment(at, "at")
+        return profile.summarise(self._workings, moment, checking.scope(scope), prose=bool(prose))
+
+    def entities(
+        self,
+        *,
+        type: EntityType | None = None,
+        as_of: When | None = None,
+        scope: str | None = None,
+    ) -> list[Entity]:
+        """Whatever the memories name, the most important first. With no `scope`, in all scopes."""
+        wanted = None if type is None else checking.one_of(type, "type", get_args(EntityType))
+        with graph.opened(self._workings, as_of, scope) as network:
+            return [entity for entity in network.entities() if wanted in (None, entity.type)]
+
+    def relations(
+        self,
+        entity: str | None = None,
+        *,
+        status: Status | Literal["all"] = "current",
+        as_of: When | None = None,
+        scope: str | None = None,
+    ) -> list[Relation]:
+        """Every relation, or those of one entity by any of its names, oldest first."""
+        wanted = checking.one_of(status, "status", (*get_args(Status), "all"))
+        name = checking.optional_name(entity, "entity")
+        with graph.opened(self._workings, as_of, scope) as network:
+            return network.relations(name, wanted)
+
     def edit(self, id: str, text: str) -> Memory:
         """Correct a memory. The old wording is retracted, and stays in the new memory's history."""
         old = self.get(id)
@@ -237,6 +312,15 @@ class Brain:
             raise InputError("Give one of an id, a source_id or a conversation.")
         [(column, value)] = given.items()
         return erasing.forget(self._workings, column, checking.name(value, "The thing to forget"))
+
+    def expire(
+        self, days: int | None = None, *, kind: Kind | None = None, dry_run: bool = False
+    ) -> Expiry:
+        """Destroy what was last said over `days` ago, by default $NOWTHEN_RETENTION_DAYS.
+
+        With neither, nothing expires. Pinned memories, open goals and what lies ahead are kept.
+        """
+        return retention.expire(self._workings, days, checking.kind(kind), dry_run=bool(dry_run))
 
     def erase(self) -> None:
         """Destroy everything in this brain."""

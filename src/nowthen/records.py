@@ -8,6 +8,10 @@ Kind = Literal["fact", "preference", "episodic", "goal"]
 Status = Literal["current", "upcoming", "replaced", "retracted"]
 Action = Literal["added", "merged", "replaced", "retracted"]
 Verdict = Literal["found", "conflict", "unknown"]
+EntityType = Literal[
+    "person", "project", "technology", "organisation", "place", "preference", "goal"
+]
+GoalState = Literal["open", "completed", "abandoned"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -116,6 +120,111 @@ class Recall:
     hits: list[Hit]
     prompt: str
     trace: Trace
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entity:
+    """`mentions` counts sources. `memory_ids` are the memories that name it, newest first."""
+
+    name: str
+    type: EntityType
+    importance: float
+    confidence: float
+    aliases: list[str]
+    mentions: int
+    last_said_at: datetime
+    memory_ids: list[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Relation:
+    """It holds while one of its memories does. `source` is the label of its earliest source."""
+
+    subject: str
+    predicate: str
+    object: str
+    confidence: float
+    status: Status
+    valid_from: datetime
+    valid_to: datetime | None
+    source: str | None
+    source_ids: list[str]
+    memory_ids: list[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Briefing:
+    """Each hit's `parts` add up to its score. With no hits, `prompt` is empty."""
+
+    hits: list[Hit]
+    prompt: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ProfileLine:
+    """A memory in a profile. `[number]` cites it in the profile's text."""
+
+    number: int
+    group: str
+    text: str
+    memory_id: str
+    sources: list[Source]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    """`text` is the lines under their groups or, if `prose`, an LLM's wording of them."""
+
+    text: str
+    lines: list[ProfileLine]
+    sources: list[Source]
+    prose: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GoalStep:
+    """A goal as it stood from one moment on."""
+
+    memory_id: str
+    at: datetime
+    text: str
+    state: GoalState
+    due: date | None
+    note: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Goal:
+    """`id` stays the same through every change. `history` is oldest first, and ends with now."""
+
+    id: str
+    text: str
+    state: GoalState
+    due: date | None
+    note: str | None
+    scope: str
+    set_at: datetime
+    updated_at: datetime
+    history: list[GoalStep]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GoalChange:
+    """The changed `goal`, or None and the `candidates` if the reference fits several."""
+
+    goal: Goal | None
+    candidates: list[Goal] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Expiry:
+    """What was last said before `cutoff`: memories, and a count of sources that gave none."""
+
+    cutoff: datetime | None
+    dry_run: bool
+    memories: list[Memory] = field(default_factory=list)
+    turns: int = 0
 
 
 def as_json(value: Any) -> Any:

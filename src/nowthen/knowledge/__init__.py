@@ -1,0 +1,1 @@
+"""What follows from the memories taken together: the graph, summaries, goals and retention."""
