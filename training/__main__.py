@@ -13,7 +13,7 @@ from training.pair_examples import Pair
 from training.topics import training_and_held_out
 
 ROOT = Path(__file__).parent.parent
-EPOCHS = {"message": 8, "pair": 8}
+EPOCHS = {"message": 7, "pair": 6}
 PROBES = [
     "I cycle to the lab on a green Brompton.",
     "Sold the bike, so it's the tram for me from now on.",

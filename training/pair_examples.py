@@ -5,13 +5,33 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 from nowthen.models.labels import BESIDE, REPLACES, RETRACTS, SAME
 from training.corpus_files import Family
 from training.topics import Topics
 
 RELATIVES = "sister brother mum dad wife husband partner boss son daughter friend neighbour".split()
+# Words of one group name different subjects, and the spellings within an entry the same one.
+CONTRASTS = [
+    [entry.split("/") for entry in group.split()]
+    for group in (
+        "mum/mother/mom dad/father sister brother aunt uncle grandmother/gran grandfather/grandad "
+        "son daughter niece nephew cousin wife husband boss/manager neighbour",
+        "staging production/prod dev/development",
+        "dog cat rabbit horse parrot",
+        "dentist GP/doctor vet therapist optician physio accountant",
+        "car bike/bicycle van boat",
+        "phone/mobile laptop tablet printer",
+        "frontend backend",
+        "morning evening",
+    )
+]
 NAME = re.compile(r"(?<![\w-])[A-Z][a-z]{2,}(?![\w-])")
+VALUE = re.compile(r"`[^`]+`|\d+|(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})?")
+DATES = "1 March|Monday|today|June 12|next month|2026-04-02|last week|the 3rd of May|9 Oct".split(
+    "|"
+)
 
 
 @dataclass(frozen=True)
@@ -33,29 +53,62 @@ def some(count: float, firsts: list[str], seconds: list[str]) -> list[tuple[str,
     return random.sample(pairs, min(len(pairs), int(count + random.random())))
 
 
-def statement_pairs(family: Family, strangers: list[str]) -> Iterator[Pair]:
-    states, changes, corrections = family["states"], family["changes"], family["corrections"]
+def with_other_value(family: Family, names: list[str]) -> list[tuple[str, str]]:
+    """A state, and the same sentence with another value. Writers tend to vary the whole sentence."""
+    state = random.choice(family["states"])
+    shared = " ".join([family.slot, *family["asks"], *(s for s in family["states"] if s != state)])
+    values = [found for found in VALUE.finditer(state) if found[0] not in shared]
+    if len(values) != 1:
+        return []
+    old = values[0][0]
+    if old.isdecimal():
+        new = str(random.randrange(1, 2 * int(old) + 9)).zfill(len(old) * old.startswith("0"))
+    else:
+        ours = VALUE.findall(" ".join(family.values))
+        alike = [v for v in ours if v[0].isalpha() == old[0].isalpha() and not v.isdecimal()]
+        fresh = [value for value in alike if value not in state and shared.count(value) < 2]
+        new = random.choice(fresh or names * old[0].isalpha() or [old])
+    changed = state[: values[0].start()] + new + state[values[0].end() :]
+    return some(1, [state, changed], [state, changed])
+
+
+def dated(texts: list[str]) -> list[str]:
+    """Sometimes with the date of the change, which must not affect the judgement."""
+
+    def with_date(text: str) -> str:
+        date = f"{random.choice(['As of', 'From', 'Starting', 'Since'])} {random.choice(DATES)}"
+        return random.choice(
+            [f"{date}, {text}", f"{text.rstrip('.')} {date[0].lower()}{date[1:]}."]
+        )
+
+    return [with_date(text) if random.random() < 0.07 else text for text in texts]
+
+
+def statement_pairs(family: Family, strangers: list[str], names: list[str]) -> Iterator[Pair]:
+    states, changes, corrections = family["states"], dated(family["changes"]), family["corrections"]
     first, others = states[:1] + family["same"], states[1:]
     rival = (REPLACES,) if family.single else (BESIDE,)
     ending = (REPLACES, RETRACTS) if family.single else (BESIDE,)
-    unrelated = family["beside"]
+    unrelated = dated(family["beside"])
     for group, relations, same_slot, pairs in (
         ("plain", rival, True, some(1.3, first + others, others) + some(0.7, others, first)),
-        ("same", (SAME,), True, some(1.2, first, first)),
+        ("same frame", rival, True, with_other_value(family, names)),
+        ("same", (SAME,), True, some(1, first, first)),
         ("change", (REPLACES,), True, some(1.5, first, changes)),
         ("other change", rival, True, some(1, others, changes)),
         ("after change", rival, True, some(0.6, changes + corrections, others)),
-        ("end", (REPLACES,), True, some(0.8, first, family["end"] + family["pointer"])),
+        ("end", (REPLACES,), True, some(0.7, first, family["end"] + family["pointer"])),
         ("resumed", (REPLACES,), True, some(0.2, family["end"], first)),
         ("other end", (BESIDE,), True, some(0.7 * (not family.single), others, family["end"])),
         ("correction", (RETRACTS,), True, some(0.9, first, corrections)),
         ("other correction", ending, True, some(0.2, others, corrections)),
-        ("also", (BESIDE,), True, some(0.7, first, family["also"] + family["unchanged"])),
+        ("also", (BESIDE,), True, some(0.6, first, family["also"])),
+        ("unchanged", (BESIDE,), True, some(1, states, family["unchanged"])),
         ("former", (BESIDE,), True, some(0.8, states, family["former"])),
         ("beside", (BESIDE,), False, some(2.3, family.values, unrelated)),
         ("beside", (BESIDE,), False, some(1.7, unrelated, family.statements)),
-        ("detail", (BESIDE,), None, some(0.8, first, family["details"])),
-        ("stranger", (BESIDE,), False, some(1.5, strangers, family.statements)),
+        ("detail", (BESIDE,), None, some(0.5, first, family["details"])),
+        ("stranger", (BESIDE,), False, some(1.2, strangers, family.statements)),
     ):
         one_value = family.single if same_slot else None
         for earlier, later in pairs:
@@ -66,16 +119,26 @@ def question_pairs(family: Family, strangers: list[str]) -> Iterator[Pair]:
     asks, first = family["asks"], family["states"][:1] + family["same"]
     about_first = first + family["end"] + family["corrections"] + family["changes"] * family.single
     detailed = list(zip(family["unanswered"], family["details"], strict=False))
-    no_answers = family["beside"] + family["unchanged"] + family["pointer"]
+    crossed = [(one[0], other[1]) for one, other in permutations(detailed, 2)]
     for group, answers, pairs in (
-        ("ask", True, some(3, asks, family.values + family["corrections"] + family["also"])),
+        (
+            "ask",
+            True,
+            some(3.3, asks, dated(family.values) + family["corrections"] + family["also"]),
+        ),
         ("check", True, some(0.7, family["check"], about_first)),
         ("past", True, some(0.4, family["past"], family["states"] + family["former"])),
         ("ask detail", True, random.sample(detailed, min(len(detailed), random.randint(1, 2)))),
-        ("ask beside", False, some(2, asks + family["check"], no_answers)),
+        ("ask beside", False, some(2, asks + family["check"], family["beside"])),
+        ("ask no value", False, some(1, asks, family["unchanged"] + family["pointer"])),
+        (
+            "ask other detail",
+            False,
+            random.sample(crossed, min(len(crossed), random.randint(0, 1))),
+        ),
         ("ask former", False, some(0.5, asks, family["former"])),
         ("unanswered", False, some(2.3, family["unanswered"], family.values)),
-        ("ask stranger", False, some(1, asks + family["unanswered"], strangers)),
+        ("ask stranger", False, some(0.8, asks + family["unanswered"], strangers)),
     ):
         for question, statement in pairs:
             yield Pair(group, question, statement, answers=answers)
@@ -84,8 +147,22 @@ def question_pairs(family: Family, strangers: list[str]) -> Iterator[Pair]:
 def subject_name(family: Family) -> str | None:
     """The name that the slot, the questions and the states share, such as a project's."""
     counts = Counter(name for text in family["states"] for name in set(NAME.findall(text)))
-    asked = set(NAME.findall(" ".join(family["asks"]))) - {"User", "The", "Our"}
+    inside = " ".join(ask.partition(" ")[2] for ask in family["asks"])
+    asked = {name for name in NAME.findall(inside) if not name.endswith(("User", "day", "Day"))}
     return next((name for name, count in counts.most_common() if count > 1 and name in asked), None)
+
+
+def swapped(pair: Pair, *, contrast: bool) -> tuple[str, str] | None:
+    """A word that both sides have, changed on one side to its contrast or to a synonym."""
+    texts, side = [pair.first, pair.second], random.randrange(2)
+    for group in CONTRASTS:
+        found = [[e for e in group if re.search(rf"\b({'|'.join(e)})\b", t, re.I)] for t in texts]
+        if len(found[0]) == 1 and found[0] == found[1]:
+            [entry] = found[0]
+            new = random.choice(random.choice([e for e in group if (e != entry) == contrast]))
+            texts[side] = re.sub(rf"\b({'|'.join(entry)})\b", new, texts[side], flags=re.I)
+            return texts[0], texts[1]
+    return None
 
 
 def about_another(pair: Pair, name: str | None, other_name: str) -> Pair | None:
@@ -93,11 +170,15 @@ def about_another(pair: Pair, name: str | None, other_name: str) -> Pair | None:
     texts, side = [pair.first, pair.second], random.randrange(2)
     if name and all(name in text for text in texts):
         texts[side] = texts[side].replace(name, other_name)
+        if random.random() < 0.4:
+            texts = list(swapped(pair, contrast=True) or texts)
+    elif contrasted := swapped(pair, contrast=True):
+        texts = list(contrasted)
     elif (
         not name
         and len(re.findall(r"\b(?:my|i|me|we|our)\b", texts[side], re.IGNORECASE)) == 1
         and not any(relative in " ".join(texts).lower() for relative in RELATIVES)
-        and re.search(r"\b[Mm]y\b", texts[side])
+        and re.search(r"\b[Mm]y\b", texts[side][:20])
     ):
         texts[side] = re.sub(r"\b([Mm]y)\b", rf"\1 {random.choice(RELATIVES)}'s", texts[side])
     else:
@@ -110,18 +191,25 @@ def about_another(pair: Pair, name: str | None, other_name: str) -> Pair | None:
 def family_pairs(topics: Topics) -> Iterator[Pair]:
     names = [subject_name(family) for family in topics.families]
     pool = sorted(set(filter(None, names)))
-    for number, (family, name) in enumerate(zip(topics.families, names, strict=True)):
+    # A family with more states has more to teach, and is drawn from more often.
+    turns = [
+        n for n, f in enumerate(topics.families) for _ in range(max(len(f["states"]) // 2 - 1, 1))
+    ]
+    for number in turns:
+        family, name = topics.families[number], names[number]
         nearby = random.sample(topics.other_topics(number, 40), 4)
         strangers = [random.choice(other.statements) for other in nearby]
-        for pair in (*statement_pairs(family, strangers), *question_pairs(family, strangers)):
+        for pair in (*statement_pairs(family, strangers, pool), *question_pairs(family, strangers)):
             renamed, other_name = random.sample(pool, 2)
             connects = pair.answers or pair.relations not in ((), (BESIDE,))
-            moved = connects and random.random() < 0.2 and other_name != name
+            moved = connects and random.random() < 0.27 and other_name != name
             if moved and (negative := about_another(pair, name, other_name)):
                 yield negative
             if name and random.random() < 0.6:
                 first, second = (text.replace(name, renamed) for text in (pair.first, pair.second))
                 yield replace(pair, first=first, second=second)
+            elif random.random() < 0.3 and (synonyms := swapped(pair, contrast=False)):
+                yield replace(pair, first=synonyms[0], second=synonyms[1])
             else:
                 yield pair
 
@@ -138,8 +226,12 @@ def chain_pairs(chains: list[dict]) -> Iterator[Pair]:
     for chain in chains:
         question, bridge = random.choice(chain["asks"]), chain["bridge"]
         yield Pair("chain", question, f"{bridge} {chain['answer']}", answers=True)
-        wrong = random.choice([f"{bridge} {chain['aside']}", " ".join(chain["decoy"]), bridge])
+        wrong = random.choice([f"{bridge} {chain['aside']}", " ".join(chain["decoy"])])
         yield Pair("broken chain", question, wrong, answers=False)
+        yield Pair(
+            "chain", random.choice(chain["asks"]), f"{bridge} {chain['answer']}", answers=True
+        )
+        yield Pair("broken chain", question, bridge, answers=False)
         yield Pair("chain beside", bridge, chain["answer"], (BESIDE,), same_slot=False)
 
 

@@ -15,6 +15,7 @@ from training.encoder import Encoder
 
 SAME_TOPIC = 0.8  # Cosine between two families' questions, above which they are held out together.
 OTHER_TOPIC = 0.5  # Below this, one family's statements are taken not to bear on the other.
+RARE = 3  # Families. A topic with more is one that users often raise, so it is always trained on.
 
 split = cache(Vocabulary(SENTENCE_BASE.file("tokenizer.json")).split)
 
@@ -44,8 +45,10 @@ def training_and_held_out() -> tuple[Topics, Topics]:
     families = corpus_files.families()
     asks = embed([" ".join(family["asks"]) for family in families])
     vectors = functional.normalize(asks + embed([family.slot for family in families]), dim=-1)
-    first_of_topic = (vectors @ vectors.T > SAME_TOPIC).int().argmax(1)
+    same_topic = vectors @ vectors.T > SAME_TOPIC
+    first_of_topic = same_topic.int().argmax(1)
     held = torch.tensor([held_out(families[n].slot) for n in first_of_topic])
+    held &= same_topic.sum(1) <= RARE
     training, checking = (
         Topics([f for f, chosen in zip(families, mask, strict=True) if chosen], vectors[mask])
         for mask in (~held, held)
