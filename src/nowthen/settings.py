@@ -2,11 +2,14 @@
 
 import os
 from datetime import UTC, tzinfo
+from typing import Literal, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from nowthen.errors import InputError
 
 DEFAULT_BRAIN = "default"
+# Who decides: the local models, the LLM where they are unsure, or the LLM every time.
+Mode = Literal["local", "unsure", "llm"]
 
 
 def default_store() -> str:
@@ -33,6 +36,18 @@ def zone(given: str | tzinfo | None) -> tzinfo:
         raise InputError(
             f"{name!r} is not a time zone. Use a name such as Europe/Lisbon."
         ) from error
+
+
+def mode(given: Mode | None, name: str) -> Mode:
+    """The given mode, else the one in the variable of that name, else "local"."""
+    variable = f"NOWTHEN_{name.upper()}"
+    value = (os.environ.get(variable, "").strip().lower() or "local") if given is None else given
+    modes: tuple[Mode, ...] = get_args(Mode)
+    for known in modes:
+        if value == known:
+            return known
+    what = variable if given is None else name
+    raise InputError(f"{what} must be one of {', '.join(modes)}, not {value!r:.80}.")
 
 
 def switch(name: str, *, default: bool) -> bool:

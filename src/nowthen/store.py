@@ -1,22 +1,33 @@
 """Store: one file or database, which holds brains."""
 
 import os
+from collections.abc import Callable
+from contextlib import closing
 from datetime import tzinfo
 from types import TracebackType
 from typing import Self
 
 from nowthen import checking, settings
 from nowthen.brain import Brain
-from nowthen.errors import InputError, StoreError
-from nowthen.models.embedder import Embedder, LocalEmbedder
-from nowthen.storage.database import Database, set_setting
-from nowthen.workings import Shared, Workings
+from nowthen.errors import InputError
+from nowthen.llm import embedders
+from nowthen.llm.endpoint import Endpoint
+from nowthen.settings import Mode
+from nowthen.storage.database import Database
+from nowthen.telemetry import Telemetry
+from nowthen.workings import Adviser, Shared, Workings
+from nowthen.writing import reembedding
+
+Location = str | os.PathLike[str] | None
 
 
 def open(
-    location: str | os.PathLike[str] | None = None,
+    location: Location = None,
     *,
-    embedder: Embedder | None = None,
+    reader: Mode | None = None,
+    verdict: Mode | None = None,
+    llm: Endpoint | None = None,
+    embedder: embedders.Choice | None = None,
     timezone: str | tzinfo | None = None,
     transcripts: bool | None = None,
 ) -> "Store":
@@ -25,32 +36,78 @@ def open(
     `location` is a path or a postgresql:// URL; the default is $NOWTHEN_STORE, else the user's
     data folder. Times without a zone are in `timezone`, by default the machine's. With
     `transcripts=False`, only the parts of chat turns that became memories are kept.
+
+    `reader` and `verdict` say when the endpoint `llm` reads writes and judges recall: "local"
+    (never), "unsure" (where the local models are) or "llm" (always). `embedder` is "local", a
+    folder with an ONNX model, an Endpoint, or any object with a `name` and `embed(texts)`.
     """
+    zone, chosen = settings.zone(timezone), embedders.chosen(embedder)
+    reader, verdict = settings.mode(reader, "reader"), settings.mode(verdict, "verdict")
+    adviser = _adviser(llm, wanted={reader, verdict} != {"local"})
+    if transcripts is None:
+        transcripts = settings.switch("NOWTHEN_TRANSCRIPTS", default=True)
+    database = _database(location)
+    try:
+        telemetry = Telemetry(database)
+        reembedding.make_ready(database, chosen)
+    except BaseException:
+        database.close()
+        raise
+    return Store(
+        Shared(
+            database=database,
+            embedder=chosen,
+            zone=zone,
+            transcripts=transcripts,
+            telemetry=telemetry,
+            adviser=adviser,
+            reader=reader,
+            verdict=verdict,
+        )
+    )
+
+
+def reembed(
+    location: Location = None,
+    *,
+    embedder: embedders.Choice | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> int:
+    """Change a store over to another embedder, and give the number of vectors made.
+
+    The store cannot be used until this has finished. If it is interrupted, it goes on from there
+    when called again. `progress` is called with the number so far.
+    """
+    chosen = embedders.chosen(embedder)
+    with closing(_database(location)) as database:
+        made = 0
+        for count in reembedding.reembed(database, chosen):
+            made += count
+            if progress:
+                progress(made)
+        return made
+
+
+def _database(location: Location) -> Database:
     if not isinstance(location, str | os.PathLike | None):
         raise InputError(f"A store's location is a path or a URL, not {type(location).__name__}.")
     where = settings.default_store() if location is None else os.fspath(location)
-    zone, embedder = settings.zone(timezone), embedder or LocalEmbedder()
-    if transcripts is None:
-        transcripts = settings.switch("NOWTHEN_TRANSCRIPTS", default=True)
-    database = Database(checking.text(where, "The store's location", 4096))
-    try:
-        _check_embedder(database, embedder.name)
-    except StoreError:
-        database.close()
-        raise
-    return Store(Shared(database=database, embedder=embedder, zone=zone, transcripts=transcripts))
+    return Database(checking.text(where, "The store's location", 4096))
 
 
-def _check_embedder(database: Database, name: str) -> None:
-    made_by = database.settings().get("embedder")
-    if made_by is None:
-        with database.transaction(write=True) as connection:
-            set_setting(connection, "embedder", name)
-    elif made_by != name:
-        raise StoreError(
-            f"{database.backend.description} was embedded with {made_by}, not {name}. Nothing was "
-            "changed. Open it with that embedder, or change over with `nowthen reembed`."
+def _adviser(llm: Endpoint | None, *, wanted: bool) -> Adviser | None:
+    if not isinstance(llm, Endpoint | None):
+        raise InputError(f"llm must be a nowthen.llm.Endpoint, not {type(llm).__name__}.")
+    if not wanted:
+        return None
+    if not (endpoint := llm or Endpoint.from_settings()):
+        raise InputError(
+            "No LLM is set. Set NOWTHEN_LLM_URL, NOWTHEN_LLM_MODEL and, if it needs one, "
+            "NOWTHEN_LLM_KEY, or pass llm=Endpoint(base_url, model, key)."
         )
+    from nowthen.llm.adviser import EndpointAdviser
+
+    return EndpointAdviser(endpoint)
 
 
 class Store:
@@ -66,7 +123,12 @@ class Store:
     def brains(self) -> list[str]:
         return self._shared.database.brain_names()
 
+    @property
+    def telemetry(self) -> Telemetry:
+        return self._shared.telemetry
+
     def close(self) -> None:
+        self._shared.telemetry.close()
         self._shared.database.close()
 
     def __enter__(self) -> Self:

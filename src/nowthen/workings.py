@@ -7,19 +7,39 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import numpy as np
 
 from nowthen.claims import Vector
-from nowthen.errors import ModelError
+from nowthen.errors import ModelError, StoreError
 from nowthen.models.embedder import Embedder
-from nowthen.models.encoder import quantised
+from nowthen.models.encoder import fingerprint, quantised
+from nowthen.settings import Mode
+from nowthen.storage import vectors
 from nowthen.storage.database import Database
 from nowthen.storage.index import Index, Indexes
 from nowthen.storage.ledger import Ledger
 from nowthen.storage.views import View
+from nowthen.telemetry import Telemetry
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Shape = TypeVar("Shape", bound="BaseModel")
 
 WRITE_LOCKS = 64
+
+
+class Adviser(Protocol):
+    """The store's LLM."""
+
+    def ask(self, instructions: str, material: object, shape: type[Shape]) -> Shape:
+        """Raises ModelError, and does so at once while it rests after an outage."""
+
+    def resting(self) -> bool: ...
+
+    def wake(self) -> None: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +48,10 @@ class Shared:
     embedder: Embedder
     zone: tzinfo
     transcripts: bool
+    telemetry: Telemetry
+    adviser: Adviser | None = None
+    reader: Mode = "local"
+    verdict: Mode = "local"
     indexes: Indexes = field(default_factory=Indexes)
     # Threads that write to one brain take turns, so that each is judged against the last.
     write_locks: tuple[threading.RLock, ...] = field(
@@ -38,12 +62,24 @@ class Shared:
         return datetime.now(self.zone)
 
     def embed(self, texts: Sequence[str]) -> Vector:
-        vectors = np.asarray(self.embedder.embed(texts), np.float32)
-        if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
-            raise ModelError(
-                f"The embedder {self.embedder.name} did not give one vector for each text."
+        return embed(self.embedder, texts)
+
+    def check_vectors(self, ledger: Ledger) -> None:
+        """Vectors from two models must never meet, whatever another process has done."""
+        made_by = vectors.makers(ledger.connection)
+        ours = {vectors.SEARCH: self.embedder.name, vectors.SLOTS: fingerprint("message")}
+        if made_by != ours:
+            raise StoreError(
+                f"The vectors in {self.database.backend.description} have been changed to another "
+                "model's since it was opened. Nothing was changed. Open it again."
             )
-        return quantised(vectors)
+
+
+def embed(embedder: Embedder, texts: Sequence[str]) -> Vector:
+    rows = np.asarray(embedder.embed(texts), np.float32)
+    if rows.ndim != 2 or len(rows) != len(texts) or not (rows.size and np.isfinite(rows).all()):
+        raise ModelError(f"The embedder {embedder.name} did not give one vector for each text.")
+    return quantised(rows)
 
 
 @dataclass(frozen=True)
@@ -64,12 +100,14 @@ class Workings:
     def searching(self, at: datetime | None = None) -> Iterator[tuple[Index, View]]:
         """The index, and the snapshot that it matches."""
         with self.shared.indexes.locked(self.brain) as index, self.viewing(at) as view:
+            self.shared.check_vectors(view.ledger)
             index.catch_up(view.ledger)
             yield index, view
 
     @contextmanager
     def writing(self) -> Iterator[Ledger]:
         with self.shared.database.writing(self.brain) as ledger:
+            self.shared.check_vectors(ledger)
             yield ledger
 
     def view(self, ledger: Ledger) -> View:
