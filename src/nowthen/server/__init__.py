@@ -1,0 +1,1 @@
+"""The HTTP API, and the memory browser that is built on it."""

@@ -1,0 +1,1 @@
+"""The routes. Each translates a request into a call on a brain, and decides nothing."""
