@@ -9,7 +9,7 @@ from itertools import permutations
 
 from nowthen.models.labels import BESIDE, REPLACES, RETRACTS, SAME
 from training.corpus_files import Family
-from training.topics import Topics
+from training.topics import Remarks, Topics
 
 RELATIVES = "sister brother mum dad wife husband partner boss son daughter friend neighbour".split()
 # Words of one group name different subjects, and the spellings within an entry the same one.
@@ -220,6 +220,16 @@ def dialogue_pairs(dialogues: list[dict]) -> Iterator[Pair]:
         yield Pair("turn", random.choice(turn["asks"]), said, answers=True)
         if random.random() < 0.7:
             yield Pair("not in turn", random.choice(turn["unanswered"]), said, answers=False)
+
+
+def remark_pairs(remarks: Remarks) -> Iterator[Pair]:
+    """Most of what people say neither repeats, ends nor answers anything, however close it sounds."""
+    for remark, near_remarks, near_facts, near_questions in remarks:
+        other = random.choice(near_remarks if random.random() < 0.65 else near_facts)
+        earlier, later = random.sample([remark, other], 2)
+        yield Pair("remark", earlier, later, (BESIDE,))
+        if random.random() < 0.3:
+            yield Pair("ask remark", random.choice(near_questions), remark, answers=False)
 
 
 def chain_pairs(chains: list[dict]) -> Iterator[Pair]:

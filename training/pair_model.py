@@ -13,8 +13,15 @@ from nowthen.models.hub import PAIR_BASE
 from nowthen.models.labels import ANSWERS, ONE_VALUE, SAME_SLOT
 from training import corpus_files
 from training.encoder import WIDTH, Encoder, any_of_loss, by_length, fit
-from training.pair_examples import Pair, carelessly, chain_pairs, dialogue_pairs, family_pairs
-from training.topics import Topics, split
+from training.pair_examples import (
+    Pair,
+    carelessly,
+    chain_pairs,
+    dialogue_pairs,
+    family_pairs,
+    remark_pairs,
+)
+from training.topics import Topics, remarks, split
 
 
 class PairModel(nn.Module):
@@ -52,7 +59,12 @@ def loss(model: PairModel, batch: list[tuple[Pair, tokens.Input]]) -> Tensor:
 def draw(topics: Topics, *, held: bool) -> list[Pair]:
     turns = [t for t in corpus_files.dialogues() if corpus_files.held_out(t["text"]) == held]
     chains = [c for c in corpus_files.chains() if corpus_files.held_out(c["bridge"]) == held]
-    return [*family_pairs(topics), *dialogue_pairs(turns), *chain_pairs(chains)]
+    return [
+        *family_pairs(topics),
+        *dialogue_pairs(turns),
+        *chain_pairs(chains),
+        *remark_pairs(remarks(topics, held=held)),
+    ]
 
 
 def batches(pairs: list[Pair], noise=str) -> list[list[tuple[Pair, tokens.Input]]]:

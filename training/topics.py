@@ -1,5 +1,6 @@
 """Groups families by topic, to hold whole topics out and to pick safe hard negatives."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -17,6 +18,7 @@ SAME_TOPIC = 0.8  # Cosine between two families' questions, above which they are
 OTHER_TOPIC = 0.5  # Below this, one family's statements are taken not to bear on the other.
 RARE = 3  # Families. A topic with more is one that users often raise, so it is always trained on.
 
+Remarks = list[tuple[str, list[str], list[str], list[str]]]
 split = cache(Vocabulary(SENTENCE_BASE.file("tokenizer.json")).split)
 
 
@@ -54,3 +56,36 @@ def training_and_held_out() -> tuple[Topics, Topics]:
         for mask in (~held, held)
     )
     return training, checking
+
+
+@cache
+def remarks(topics: Topics, *, held: bool) -> Remarks:
+    """Sentences of casual talk and events, each with the nearest remarks, facts and questions.
+
+    The very nearest are left out, since those may well be about the same thing.
+    """
+    texts = [text for label, text in corpus_files.messages() if label == "episodic"]
+    for turn in corpus_files.dialogues():
+        sentences = re.split(r"(?<=[.!?]) +", turn["text"])
+        texts += [s for s in sentences if len(s.split()) > 3 and not s.endswith("?")]
+        texts += [" ".join(sentences[-3:-1])] * (len(sentences) > 2)
+    texts = [text for text in dict.fromkeys(texts) if held_out(text) == held]
+    facts = [
+        text for family in topics.families for text in family["states"][:1] + family["changes"][:1]
+    ]
+    questions = [text for family in topics.families for text in family["asks"][:2]]
+    vectors = embed(texts)
+
+    def nearest(others: list[str], closeness: Tensor, below: float) -> list[list[str]]:
+        places = closeness.masked_fill(closeness > below, -1).topk(12).indices
+        return [[others[place] for place in row] for row in places.tolist()]
+
+    return list(
+        zip(
+            texts,
+            nearest(texts, vectors @ vectors.T, 0.7),
+            nearest(facts, vectors @ embed(facts).T, 0.5),
+            nearest(questions, vectors @ embed(questions).T, 0.42),
+            strict=True,
+        )
+    )
