@@ -118,7 +118,7 @@ def measurements(
 def errors(connection: Connection, tool: str, period: Period) -> dict[str, int]:
     query = select(signals.c.error_type, func.count()).group_by(signals.c.error_type)
     failed = query.where(_during(tool, period), signals.c.error_type.is_not(None))
-    return {name: count for name, count in connection.execute(failed)}
+    return dict(connection.execute(failed).all())
 
 
 def last_failure(connection: Connection, tool: str, period: Period) -> str | None:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 from nowthen.errors import InputError, StoreError
@@ -36,7 +36,7 @@ class Telemetry:
         self,
         database: Database,
         policy: Policy | None = None,
-        clock: Callable[[], datetime] = partial(datetime.now, UTC),
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self._database, self._clock = database, clock
         self._policy = policy or Policy.from_environment()

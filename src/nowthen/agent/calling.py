@@ -1,0 +1,53 @@
+"""Carries out one call: checked, guarded, recorded, and tried again alone if it fails."""
+
+from nowthen.agent import tools
+from nowthen.agent.exchange import Exchange, Outcome, Request
+from nowthen.agent.turns import ToolCall
+from nowthen.brain import workings
+from nowthen.errors import InputError, NotFoundError, NowthenError
+
+ATTEMPTS = 2
+
+
+def call(exchange: Exchange, request: Request, earlier: list[Outcome]) -> Outcome:
+    """A call that was already made in this turn gets the same outcome, and does not run again."""
+    trace = exchange.turn.trace
+    for outcome in earlier:
+        if _same(outcome.request, request):
+            trace.append(f"{request.name} was asked for again, and did not run twice.")
+            return Outcome(request, outcome.text, outcome.value)
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            return _attempt(exchange, request)
+        except Exception as error:  # The caller's own web function may raise anything.
+            why = str(error) if isinstance(error, NowthenError) else repr(error)[:300]
+            if attempt == ATTEMPTS or isinstance(error, InputError | NotFoundError):
+                break
+            trace.append(f"{request.name} failed, and is tried again: {why}")
+    failure = f"{request.name} failed: {why}"
+    trace.append(failure)
+    exchange.turn.warnings.append(failure)
+    exchange.turn.tool_calls.append(
+        ToolCall(name=request.name, arguments=request.arguments, error=why)
+    )
+    return Outcome(request, failure)
+
+
+def _same(one: Request, other: Request) -> bool:
+    try:
+        return tools.parse(one) == tools.parse(other)
+    except InputError:
+        return False
+
+
+def _attempt(exchange: Exchange, request: Request) -> Outcome:
+    telemetry = workings(exchange.brain).shared.telemetry
+    # An invented name is the model's text, which telemetry must not hold.
+    name = request.name if request.name in tools.TOOLS else "unknown_tool"
+    inputs = exchange.text, request.arguments
+    with telemetry.call(name, surface="agent", inputs=inputs) as measured:
+        value, text = tools.parse(request).run(exchange)
+        measured.returned(text)
+    exchange.turn.trace.append(f"Called {name} with {request.arguments or 'the message'}.")
+    exchange.turn.tool_calls.append(ToolCall(name=name, arguments=request.arguments, result=text))
+    return Outcome(request, text, value)

@@ -1,0 +1,75 @@
+"""What the local message model makes of a user's turn."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from nowthen.models.labels import MESSAGE_LABELS
+from nowthen.models.message import message_model
+from nowthen.reading.language import is_english
+from nowthen.reading.windows import WINDOW
+
+Choice = Literal["recall", "save", "web", "chain", "goal", "nothing"]
+GoalAction = Literal["add", "list", "update", "complete", "abandon"]
+
+GOAL_ACTIONS: dict[str, GoalAction] = {
+    "goal_set": "add",
+    "goal_list": "list",
+    "goal_update": "update",
+    "goal_done": "complete",
+    "goal_drop": "abandon",
+}
+# Every other label is a reason to do nothing.
+_CHOICES: dict[str, Choice] = {
+    "recall": "recall",
+    "web": "web",
+    "recall_web": "chain",
+    **dict.fromkeys(("fact", "preference", "episodic", "fact_in_request"), "save"),
+    **dict.fromkeys(GOAL_ACTIONS, "goal"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    labels: dict[str, float]
+
+    def chance(self, *labels: str) -> float:
+        return sum(self.labels[label] for label in labels)
+
+    @property
+    def choices(self) -> dict[Choice, float]:
+        """Likeliest first. The chances of labels that lead to the same tools are added up."""
+        totals: dict[Choice, float] = {}
+        for label, chance in self.labels.items():
+            choice = _CHOICES.get(label, "nothing")
+            totals[choice] = totals.get(choice, 0) + chance
+        return dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+    @property
+    def choice(self) -> Choice:
+        return next(iter(self.choices))
+
+    @property
+    def label(self) -> str:
+        """The likeliest of the labels behind the choice."""
+        choice = self.choice
+        behind = (label for label in self.labels if _CHOICES.get(label, "nothing") == choice)
+        return max(behind, key=self.labels.__getitem__)
+
+    @property
+    def private(self) -> bool:
+        """Whether it holds a credential, or asks not to be remembered."""
+        return self.label in ("optout", "secret") or self.chance("optout", "secret") > 0.5
+
+    def describe(self) -> str:
+        likely = (f"{name} {chance:.2f}" for name, chance in self.choices.items() if chance > 0.05)
+        return f"The local model reads the message as {self.label} ({', '.join(likely)})."
+
+
+def read_intent(text: str) -> Intent:
+    # In a long message, what is wanted is said at one end or the other.
+    ends = text if len(text) <= WINDOW else f"{text[: WINDOW // 2]}\n{text[-WINDOW // 2 :]}"
+    if is_english(ends):
+        return Intent(message_model().analyse([ends])[0].labels)
+    # The model reads only English. As in the reader, a statement in another language is kept.
+    label = "recall" if text.rstrip().endswith(("?", "？", "؟")) else "fact"
+    return Intent(dict.fromkeys(MESSAGE_LABELS, 0.0) | {label: 1.0})
