@@ -1,0 +1,77 @@
+// Adding, correcting and forgetting a memory, and undoing a wrong link.
+
+import { h } from "../dom.js";
+import { counted } from "../wording.js";
+import { action, notify } from "./actions.js";
+import { openDialog } from "./dialog.js";
+import { field, KINDS, select } from "./fields.js";
+
+const textBox = (text) => h("textarea.said", { name: "text", rows: 3, required: true }, text);
+
+export function addDialog(brain, done) {
+  const submit = async (values) => {
+    const write = await brain.remember({ text: "", source: "browser", ...values });
+    if (!write.changes.length) throw new Error(`No memory was made: ${write.reason}.`);
+    notify([outcome(write.changes), ...write.warnings].join(" "));
+    await done();
+  };
+  openDialog(
+    { title: "Add a memory", confirm: "Remember", submit },
+    field("What should be remembered?", textBox()),
+    h(
+      "div.inline",
+      field("Said on, if not today", h("input", { name: "at", type: "date" })),
+      field("Kind", select({ name: "kind" }, KINDS, { anything: "Work it out" })),
+      field("Scope", h("input", { name: "scope", placeholder: "global" })),
+      field("Source", h("input", { name: "source", placeholder: "browser" })),
+    ),
+  );
+}
+
+function outcome(changes) {
+  if (changes.length > 1) return `Remembered ${counted(changes.length, "thing")}.`;
+  const [{ action: done, previous }] = changes;
+  if (done === "merged") return "That was known already. It now has one more source.";
+  return previous ? `Remembered. It ${done} “${previous.text}”` : "Remembered.";
+}
+
+export function editDialog(brain, memory, done) {
+  const submit = async ({ text = "" }) => {
+    const corrected = await brain.edit(memory.id, text);
+    notify(corrected.id === memory.id ? "Nothing was changed." : "Corrected.");
+    await done(corrected.id);
+  };
+  openDialog(
+    { title: "Correct this memory", confirm: "Save", submit },
+    field("What it should say", textBox(memory.text)),
+    h(
+      "p.meta",
+      "The old wording stays in its history, marked as never true. ",
+      "If it was true and has changed since, add a new memory instead.",
+    ),
+  );
+}
+
+export function forgetDialog(brain, memory, done) {
+  const submit = async () => {
+    await brain.forget(memory.id);
+    notify("Forgotten.");
+    await done(null);
+  };
+  openDialog(
+    { title: "Forget this memory?", confirm: "Forget for good", destroys: true, submit },
+    h("p.said", { dir: "auto" }, memory.text),
+    h("p.meta", "It is destroyed, and its words are blanked in its sources. This has no undo."),
+  );
+}
+
+/** Nothing, unless the memory was ended by a link. A key's values follow each other without one. */
+export function undoButton(brain, { id, key, status, valid_to }, done) {
+  const retracted = status === "retracted";
+  if (key || !(retracted || valid_to)) return null;
+  return action(retracted ? "Undo retraction" : "Undo replacement", async () => {
+    await brain.undo(id);
+    notify("Undone.");
+    await done();
+  });
+}
