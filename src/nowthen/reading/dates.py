@@ -7,7 +7,7 @@ takes only spellings that can be nothing else.
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from nowthen.claims import Period, Span
@@ -55,6 +55,8 @@ _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 _CUES = "in since from until till during before after between and starting effective"
 _CUED = "(?:" + "|".join(rf"(?<=\b{cue} )" for cue in [*_CUES.split(), "as of"]) + ")"
+_DATE_WORDS = {*_CUES.split(), *"as of on by back beginning onwards with effect the then".split()}
+_ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
 
 _PAST = re.compile(
     r"\b(?:was|were|did|had|ago|went|came|got|took|met|saw|ran|bought|sold|left|began|quit|ate|won"
@@ -98,12 +100,25 @@ def find(text: str, now: datetime, direction: Direction | None = None) -> list[D
     return sorted(found, key=lambda dated: dated.span)
 
 
+def is_only_a_date(clause: str) -> bool:
+    """Such as "From 1 May" or "starting next week"."""
+    if len(clause) > 40:
+        return False
+    found = find(clause, _ANY_DAY, "future")
+    rest = clause[: found[0].span[0]] + clause[found[-1].span[1] :] if found else ""
+    return bool(found) and set(re.findall(r"\w+", rest.lower())) <= _DATE_WORDS
+
+
 def _tense_at(text: str, place: int) -> Direction:
     """The tense of the clause that leads up to a date, or failing that of the whole text."""
-    clause = re.split(r"[,;.!]\s", text[:place])[-1]
+    clause = re.split(r"[,;:.!]\s", text[:place])[-1]
     if re.search(r"\b(?:to|for) (?:the )?$", clause):  # "moved to 3 May" is not in the past.
         return "nearest"
     own = tense(clause)
+    if (
+        text[place : place + 3].lower() == "in "
+    ):  # "in two weeks" is ahead, unless its own verb is past.
+        return own
     return own if own != "nearest" else tense(text)
 
 

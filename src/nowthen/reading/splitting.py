@@ -1,13 +1,13 @@
-"""Turns the message model's word tags into claims, and finds the subject that a claim leaves out."""
+"""Turns the message model's word tags into claims, and finds the subjects that they leave out."""
 
-from dataclasses import dataclass
+import re
 
 import numpy as np
 
 from nowthen.claims import Span
 from nowthen.models.labels import BEGINS, INSIDE, OUTSIDE
 from nowthen.models.message import Analysis
-from nowthen.reading import layout
+from nowthen.reading import dates, layout
 from nowthen.reading.entities import entity_spans
 from nowthen.words import fold, terms
 
@@ -16,21 +16,13 @@ SURELY_CONTINUES = 0.8
 LONGEST_SUBJECT = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Cut:
-    """A claim's span in the analysed text. If it `leans`, it needs a subject from before it."""
-
-    span: Span
-    leans: bool
-
-
-def cut(analysis: Analysis, *, keep_all: bool) -> list[Cut]:
+def cut(analysis: Analysis, *, keep_all: bool) -> list[Span]:
     """Claims begin and end only between clauses. With `keep_all`, every sentence is in one."""
     text = analysis.text
     spans: list[Span] = []
     kept_last = False
     for sentence in layout.sentences(text, (0, len(text))):
-        for number, clause in enumerate(layout.clauses(text, sentence)):
+        for number, clause in enumerate(_with_their_dates(text, layout.clauses(text, sentence))):
             tags = analysis.claim_tags[analysis.within(*clause)]
             if not keep_all and (not len(tags) or tags[:, OUTSIDE].mean() > 0.5):
                 kept_last = False
@@ -46,7 +38,21 @@ def cut(analysis: Analysis, *, keep_all: bool) -> list[Cut]:
             else:
                 spans.append(clause)
             kept_last = True
-    return [Cut(span, leans(analysis, span)) for span in spans]
+    return spans
+
+
+def _with_their_dates(text: str, clauses: list[Span]) -> list[Span]:
+    """A clause that is only a date, such as "From 1 May", belongs to the one next to it."""
+    joined = clauses[:1]
+    for clause in clauses[1:]:
+        last = clause is clauses[-1]
+        if dates.is_only_a_date(text[slice(*(clause if last else joined[-1]))]) or (
+            last and dates.is_only_a_date(text[slice(*joined[-1])])
+        ):
+            joined[-1] = (joined[-1][0], clause[1])
+        else:
+            joined.append(clause)
+    return joined
 
 
 def _too_short(text: str, spans: list[Span], clause: Span) -> bool:
@@ -54,6 +60,7 @@ def _too_short(text: str, spans: list[Span], clause: Span) -> bool:
 
 
 def leans(analysis: Analysis, span: Span) -> bool:
+    """Whether a claim needs a subject from before it."""
     rows = analysis.within(*span)
     return bool(rows) and float(analysis.leans[rows].mean()) > 0.5
 
@@ -69,16 +76,20 @@ def subject_before(analysis: Analysis, place: int) -> str | None:
             first = tagged.pop()
         span = analysis.whole_words(first, last)
     else:
-        names = [span for span, _, _ in entity_spans(analysis) if span[1] <= place]
-        if not names:
+        named = [span for span, _, _ in entity_spans(analysis) if span[1] <= place]
+        if not named:
             return None
-        span = names[-1]
-    subject = analysis.text[slice(*span)].strip(" ,.:;!?").removesuffix("'s").removesuffix("’s")
+        span = named[-1]
+    subject = re.sub(r"['’]s?$", "", analysis.text[slice(*span)].strip(" ,.:;!?"))
     return subject if terms(subject) and len(subject) <= LONGEST_SUBJECT else None
+
+
+def names(quote: str, subject: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(fold(subject))}(?!\w)", fold(quote)) is not None
 
 
 def with_subject(subject: str | None, quote: str) -> tuple[str | None, str]:
     """The subject, unless the quote names it anyway, and the claim's text."""
-    if not subject or f" {fold(subject)}" in f" {fold(quote)}":
+    if not subject or names(quote, subject):
         return None, quote
     return subject, f"{subject}: {quote}"
