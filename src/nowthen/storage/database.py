@@ -1,20 +1,34 @@
 """Opens a store, brings it to the current format, and hands out transactions."""
 
+import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from weakref import WeakSet
 
-from sqlalchemy import Connection, delete, insert, inspect, select
+from sqlalchemy import Connection, Engine, insert, inspect, select, update
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from nowthen.errors import StoreError
-from nowthen.storage.backend import Backend
+from nowthen.storage.backend import PATIENCE, Backend
 from nowthen.storage.ledger import Ledger
 from nowthen.storage.schema import FORMAT, brains, settings
 from nowthen.storage.sqlite import Sqlite
 
 _migrating = threading.Lock()  # Alembic keeps its context in a global.
+_engines: WeakSet[Engine] = WeakSet()
+
+
+def _close_idle_connections() -> None:
+    """A connection that two processes inherit corrupts a SQLite file, and garbles a socket."""
+    for engine in list(_engines):
+        engine.dispose()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_close_idle_connections)
 
 
 def _backend(location: str) -> Backend:
@@ -31,11 +45,15 @@ class Database:
     def __init__(self, location: str) -> None:
         self.backend = _backend(location)
         self._closed = False
+        _engines.add(self.backend.engine)
         try:
             with self.transaction() as connection:
-                found = self._format(connection)
+                found, owed = self._format(connection), self.backend.owes_scrub(connection)
             if found < FORMAT:
                 self._migrate()
+            elif owed:
+                with suppress(StoreError):  # It stays owed, and the store is fit for use.
+                    self.backend.scrub(patience=0)
         except BaseException:
             self.close()
             raise
@@ -64,12 +82,11 @@ class Database:
 
         with self._explained():
             self.backend.prepare()
-        with (
-            _migrating,
-            self.transaction(write=True) as connection,
-            self.backend.migrating(connection),
-        ):
-            if self._format(connection) < FORMAT:  # Another process may have got here first.
+        with _migrating, self.transaction(write=True) as connection:
+            found = self._format(connection)  # Another process may have got here first.
+            if not found:
+                self.backend.create_types(connection)
+            if found < FORMAT:
                 upgrade(connection, self.backend)
                 set_setting(connection, "format", str(FORMAT))
 
@@ -81,14 +98,27 @@ class Database:
             yield
         except DBAPIError as error:
             raise StoreError(self.backend.explain(error)) from error
+        except PoolTimeoutError as error:
+            raise StoreError(
+                f"Every connection to {self.backend.description} was in use for {PATIENCE} "
+                "seconds. Nothing was changed; raise `pool` in the URL."
+            ) from error
 
     @contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+    def _begun(self, *, write: bool) -> Iterator[Connection]:
         with self._explained(), self.backend.engine.connect() as connection:
             self.backend.begin(connection, write=write)
             yield connection
             if write:
                 connection.commit()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+        """For the tables that belong to no brain. Writes to those take turns."""
+        with self._begun(write=write) as connection:
+            if write:
+                self.backend.lock_store(connection)
+            yield connection
 
     @contextmanager
     def reading(self, brain: str) -> Iterator[Ledger]:
@@ -99,7 +129,7 @@ class Database:
     @contextmanager
     def writing(self, brain: str) -> Iterator[Ledger]:
         """Holds the brain's write lock, so nothing slow belongs inside, least of all a model."""
-        with self.transaction(write=True) as connection:
+        with self._begun(write=True) as connection:
             ledger = Ledger(connection, self.backend, brain, write=True)
             yield ledger
             ledger.finish()
@@ -114,7 +144,7 @@ class Database:
 
     def scrub(self) -> None:
         with self._explained():
-            self.backend.scrub()
+            self.backend.scrub(PATIENCE)
 
     def close(self) -> None:
         self._closed = True
@@ -122,5 +152,6 @@ class Database:
 
 
 def set_setting(connection: Connection, name: str, value: str) -> None:
-    connection.execute(delete(settings).where(settings.c.name == name))
-    connection.execute(insert(settings).values(name=name, value=value))
+    known = update(settings).where(settings.c.name == name).values(value=value)
+    if not connection.execute(known).rowcount:
+        connection.execute(insert(settings).values(name=name, value=value))

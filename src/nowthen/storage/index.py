@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from typing import Any, get_args
 
 import numpy as np
-import simsimd
 from numpy.typing import NDArray
 from sqlalchemy import BigInteger, and_, bindparam, func, select, type_coerce
 
@@ -19,9 +18,12 @@ from nowthen.models.labels import SLOT_WIDTH
 from nowthen.records import Kind
 from nowthen.storage.ledger import AnyRow, Ledger, ours
 from nowthen.storage.schema import claims, entries, memories, sources
+from nowthen.storage.scoring import PAGE, Vectors, grown, matrix
+from nowthen.storage.scoring import Scores as Scores
+from nowthen.storage.scoring import cosines as cosines
+from nowthen.storage.scoring import scales as scales
 
 Numbers = NDArray[np.int64]
-Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 NEVER = np.iinfo(np.int64).max
@@ -29,7 +31,6 @@ NOBODY = 0  # The code of a missing speaker or conversation.
 KINDS: tuple[Kind, ...] = get_args(Kind)
 CACHE_BYTES = 256 << 20  # Across all of a store's brains.
 MOST_WORD_LISTS = 4096
-PAGE = 4096
 
 
 def _raw(column: Any, missing: int = 0) -> Any:
@@ -51,9 +52,7 @@ _SOURCES = _after(
     ),
     _raw(sources.c.said_at),
 )
-_ENTRIES = _after(
-    entries, *(entries.c[name] for name in ("source", "turn", "asks", "length", "vector"))
-)
+_ENTRIES = _after(entries, *(entries.c[name] for name in ("source", "turn", "asks", "length")))
 _CLAIMS = (
     select(
         claims.c.number,
@@ -70,7 +69,7 @@ _CLAIMS = (
     .outerjoin(
         memories, and_(memories.c.brain == claims.c.brain, memories.c.lead == claims.c.number)
     )
-    .where(ours(claims), claims.c.revision > bindparam("revision"))
+    .where(ours(claims), claims.c.revision > bindparam("revision"), ~claims.c.forgotten)
 )
 
 
@@ -84,14 +83,8 @@ class Columns:
     def __getattr__(self, name: str) -> NDArray[Any]:
         return self._arrays[name][: self.size]
 
-    def add(self, name: str, dtype: Any) -> None:
-        self._arrays[name] = np.zeros(max(map(len, self._arrays.values())), dtype)
-
     def grow(self, size: int) -> None:
-        for name, array in self._arrays.items():
-            if len(array) < size:
-                self._arrays[name] = np.zeros((size + size // 4, *array.shape[1:]), array.dtype)
-                self._arrays[name][: self.size] = array[: self.size]
+        self._arrays = {name: grown(array, size) for name, array in self._arrays.items()}
         self.size = size
 
     def set(self, rows: Sequence[int], **values: Any) -> None:
@@ -113,7 +106,8 @@ class Index:
         self._identity, self.revision = identity, -1
         self._word_lists: OrderedDict[str, tuple[NDArray[np.int32], int]] = OrderedDict()
         self._last_turns: dict[int, int] = {}
-        self._word_bytes = self.width = self.count = 0
+        self._vectors = Vectors()
+        self._word_bytes = self.count = 0
         self.mean_length = 1.0
         self.speakers: dict[str | None, int] = {None: NOBODY}
         self.scopes: dict[str, int] = {}
@@ -127,7 +121,7 @@ class Index:
         # The columns from `leads` on describe the memory that an entry's claim leads, if any.
         self.entries = Columns(
             **dict.fromkeys(("source", "scope", "speaker"), np.int32),
-            **dict.fromkeys(("length", "scale", "slot_scale"), np.float32),
+            **dict.fromkeys(("length", "slot_scale"), np.float32),
             **dict.fromkeys(("alive", "turn", "claim", "leads", "keyed", "retracted"), np.bool_),
             **dict.fromkeys(("valid_from", "valid_to", "event_from", "event_to"), np.int64),
             kind=np.int8,
@@ -135,9 +129,11 @@ class Index:
         )
 
     def catch_up(self, ledger: Ledger) -> None:
-        if (ledger.brain, ledger.epoch) != self._identity:
+        self._ledger = ledger
+        # A revision goes back when the database is restored, or a standby takes over.
+        if (ledger.brain, ledger.epoch) != self._identity or ledger.revision < self.revision:
             self._reset((ledger.brain, ledger.epoch))
-        if ledger.revision <= self.revision:
+        if ledger.revision == self.revision:
             return
         first_source, first_entry, revision = self.sources.size, self.entries.size, self.revision
         identity, self._identity = self._identity, (-1, -1)  # If this fails, the next use reloads.
@@ -180,34 +176,26 @@ class Index:
                 self._last_turns[talk] = number
 
     def _add_entries(self, rows: Sequence[AnyRow]) -> None:
-        numbers, sources_, turn, asks, length, blobs = zip(*rows, strict=True)
-        if not self.width and (width := max(map(len, blobs))):
-            self.width = width
-            self.entries.add("vector", (np.int8, width))
+        numbers, sources_, turn, asks, length = zip(*rows, strict=True)
         source = np.array(sources_)
         self.entries.set(numbers, source=source, turn=turn, length=length, alive=True)
         self.entries.set(
             numbers, scope=self.sources.scope[source], speaker=self.sources.speaker[source]
         )
-        if self.width:
-            vectors = _matrix(blobs, self.width)
-            self.entries.set(numbers, vector=vectors, scale=scales(vectors))
         np.logical_or.at(self.sources.asks, source, asks)
         np.maximum.at(self.sources.length, source, np.array(length, np.float32))
 
     def _update_claims(self, rows: Sequence[AnyRow]) -> None:
         numbers, blobs, kinds, *columns = zip(*rows, strict=True)
         names = "keyed", "leads", "retracted", "valid_from", "valid_to", "event_from", "event_to"
-        slots = _matrix(blobs, SLOT_WIDTH)
+        slots = matrix(blobs, SLOT_WIDTH)
         self.entries.set(numbers, **dict(zip(names, columns, strict=True)))
         self.entries.set(numbers, slot=slots, slot_scale=scales(slots), claim=True)
         self.entries.set(numbers, kind=list(map(KINDS.index, kinds)))
 
     def similarity(self, vector: Vector) -> Scores:
         """The cosine with each entry's vector."""
-        if self.width != len(vector):
-            return np.zeros(self.entries.size, np.float32)
-        return cosines(vector, self.entries.vector, self.entries.scale)
+        return self._vectors.similarity(self._ledger, vector)
 
     def closeness(self, slot: Vector) -> Scores:
         """The cosine with each claim's slot vector."""
@@ -228,34 +216,12 @@ class Index:
     @property
     def bytes(self) -> int:
         overhead = 16_000 + 250 * (len(self._word_lists) + len(self._conversations))
-        return self.entries.bytes + self.sources.bytes + self._word_bytes + overhead
+        arrays = self.entries.bytes + self.sources.bytes + self._vectors.bytes
+        return arrays + self._word_bytes + overhead
 
 
 def _pages(ledger: Ledger, query: Any, **values: int) -> Iterator[Sequence[AnyRow]]:
     return ledger.connection.execute(query, {"this_brain": ledger.brain, **values}).partitions(PAGE)
-
-
-def _matrix(blobs: Sequence[bytes | None], width: int) -> Vector:
-    """A missing vector is a row of zeros."""
-    zeros = bytes(width)
-    joined = b"".join(blob if blob and len(blob) == width else zeros for blob in blobs)
-    return np.frombuffer(joined, np.int8).reshape(-1, width)
-
-
-def scales(vectors: Vector) -> Scores:
-    """What each vector must be multiplied by to have length 1."""
-    floats = vectors.astype(np.float32)
-    inverse: Scores = 1 / np.sqrt(np.maximum(np.einsum("...i,...i", floats, floats), 1))
-    return inverse
-
-
-def cosines(vector: Vector, matrix: Vector, matrix_scales: Scores) -> Scores:
-    if not len(matrix):
-        return np.zeros(0, np.float32)
-    dots = np.asarray(simsimd.cdist(vector[None], matrix, "dot", out_dtype="float32"))[0]
-    dots *= matrix_scales
-    dots *= scales(vector)
-    return dots  # type: ignore[no-any-return]
 
 
 def best(scores: Scores, count: int, allowed: Mask | None = None) -> Numbers:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
-from sqlalchemy import bindparam, select, tuple_, union
+from sqlalchemy import bindparam, exists, select, tuple_, union
 
 from nowthen.claims import GLOBAL, Claim, Link, Period, Run
 from nowthen.errors import NotFoundError
@@ -42,8 +42,16 @@ _IN_EFFECT = (
     .order_by(*(column.desc() for column in _ORDER))
     .limit(1)
 )
-_VALUES = (
-    select(claims.c.digest, claims.c.value).where(ours(claims), among(claims.c.digest)).distinct()
+# A goal that is set again after it ended is a new goal, not the old one come back.
+_ENDED_GOAL = exists().where(
+    claims.c.kind == "goal",
+    claims.c.key.is_(None),
+    memories.c.brain == claims.c.brain,
+    memories.c.id == claims.c.memory,
+    memories.c.valid_to.is_not(None),
+)
+_VALUES = select(claims.c.digest, claims.c.value).where(
+    ours(claims), among(claims.c.digest), ~_ENDED_GOAL
 )
 _MEMORY_IDS = select(claims.c.number, claims.c.memory).where(ours(claims), among(claims.c.number))
 _LAST_TURN = (

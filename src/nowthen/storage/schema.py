@@ -1,12 +1,15 @@
 """The tables that hold memory. Every key starts with the brain, and goes when the brain does."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import numpy as np
 from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Dialect,
     Double,
     ForeignKey,
@@ -17,8 +20,10 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    func,
     text,
 )
+from sqlalchemy.types import UserDefinedType
 
 FORMAT = 1
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
@@ -40,6 +45,31 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
         return None if value is None else EPOCH + value * MICROSECOND
+
+
+def vector_literal(vector: bytes | None) -> str | None:
+    return str(np.frombuffer(vector, np.int8).tolist()) if vector else None
+
+
+class Embedding(UserDefinedType[bytes]):
+    """int8 bytes as pgvector's smallest type, halfvec, which holds them exactly."""
+
+    cache_ok = True
+
+    def get_col_spec(self, **_: Any) -> str:
+        return "embedding"
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[bytes | None], str | None]:
+        return vector_literal
+
+    def column_expression(self, colexpr: ColumnElement[bytes]) -> ColumnElement[bytes]:
+        return func.packed(colexpr, type_=self)
+
+    def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], bytes]:
+        def unpacked(packed: bytes | None) -> bytes:
+            return np.frombuffer(packed, ">f2", offset=4).astype("i1").tobytes() if packed else b""
+
+        return unpacked
 
 
 def required(name: str, kind: Any, *, key: bool = False) -> Column[Any]:
@@ -101,7 +131,7 @@ entries = Table(
     required("turn", Boolean),
     required("asks", Boolean),
     required("length", Integer),  # In terms.
-    required("vector", LargeBinary),  # int8
+    Column("vector", LargeBinary().with_variant(Embedding(), "postgresql")),  # int8, or empty.
     Index("entries_by_source", "brain", "source"),
 )
 

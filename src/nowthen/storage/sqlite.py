@@ -4,15 +4,17 @@ import os
 import sqlite3
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Any
 
+from numpy.typing import NDArray
 from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from nowthen.claims import Vector
 from nowthen.errors import StoreError
+from nowthen.storage.backend import PATIENCE
 
-PATIENCE = 120  # Seconds to wait for another writer.
 ENTRY_BITS = 32  # A row of the word index is numbered by its brain, then its entry.
 
 _ADVICE = {
@@ -27,6 +29,8 @@ _ADVICE = {
 
 
 class Sqlite:
+    scores_vectors = False  # Some builds of Python cannot load extensions.
+
     def __init__(self, path: Path) -> None:
         self.path, self.description = path.absolute(), str(path)
         if path.is_dir():
@@ -62,8 +66,8 @@ class Sqlite:
         # IMMEDIATE takes the write lock now; upgrading a read lock later fails without waiting.
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
-    def migrating(self, connection: Connection) -> AbstractContextManager[None]:
-        return nullcontext()
+    def lock_store(self, connection: Connection) -> None:
+        """Every write holds the whole file."""
 
     def prepare(self) -> None:
         """Changing the journal mode ignores the busy timeout, so this waits by itself."""
@@ -78,6 +82,9 @@ class Sqlite:
                     time.sleep(0.01)
                 else:
                     return
+
+    def create_types(self, connection: Connection) -> None:
+        """SQLite has all that the tables need."""
 
     def create_search(self, connection: Connection) -> None:
         connection.exec_driver_sql(
@@ -103,6 +110,8 @@ class Sqlite:
             connection.exec_driver_sql("DELETE FROM words WHERE rowid BETWEEN ? AND ?", ranges)
             # FTS5 keeps deleted terms until its segments are merged.
             connection.exec_driver_sql("INSERT INTO words (words) VALUES ('optimize')")
+        # Commits with the deletion, so that a scrub is still owed if this process dies.
+        connection.exec_driver_sql(f"PRAGMA user_version = {_deletions(connection) + 1}")
 
     def postings(self, connection: Connection, brain: int, term: str, start: int) -> list[int]:
         first = brain << ENTRY_BITS
@@ -112,17 +121,55 @@ class Sqlite:
         ).scalar()
         return list(map(int, joined.split(","))) if joined else []
 
-    def scrub(self) -> None:
+    def dot_products(self, connection: Connection, brain: int, vector: Vector) -> NDArray[Any]:
+        raise NotImplementedError
+
+    def owes_scrub(self, connection: Connection) -> bool:
+        return _deletions(connection) > 0
+
+    def scrub(self, patience: float) -> None:
         with self.engine.connect() as connection:
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                raise StoreError(
-                    f"It is deleted, but another program kept {self.description} busy, so old copies "
-                    "may remain in its -wal file until that program closes the store."
-                )
+            try:
+                owed = _deletions(connection)
+                # secure_delete misses the stale copies that moving a row between pages leaves.
+                connection.exec_driver_sql("VACUUM")
+                if not _emptied_log(connection, patience):
+                    raise self._unscrubbed("another program kept reading it")
+                self.begin(connection, write=True)
+                if _deletions(connection) == owed:
+                    connection.exec_driver_sql("PRAGMA user_version = 0")
+                connection.commit()
+            except DBAPIError as error:
+                raise self._unscrubbed(str(error.orig)) from error
+
+    def _unscrubbed(self, why: str) -> StoreError:
+        return StoreError(
+            f"It is deleted, but old copies may remain in the files of {self.description}: {why}. "
+            "They are cleared the next time that the store is opened."
+        )
 
     def explain(self, error: DBAPIError) -> str:
         advice = _ADVICE.get(_code(error), f"could not be used: {error.orig}.")
         return f"{self.description} {advice}"
+
+
+def _deletions(connection: Connection) -> int:
+    """Since the last scrub."""
+    return int(connection.exec_driver_sql("PRAGMA user_version").scalar_one())
+
+
+def _emptied_log(connection: Connection, patience: float) -> bool:
+    """In short tries: one holds up every writer, and fails at once if another is under way."""
+    deadline = time.monotonic() + patience
+    connection.exec_driver_sql("PRAGMA busy_timeout = 200")
+    try:
+        while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.2)
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
+    return True
 
 
 def _code(error: DBAPIError) -> str:
