@@ -22,7 +22,7 @@ if TYPE_CHECKING:
         Source,
         Write,
     )
-    from nowthen.store import Store, open
+    from nowthen.store import Store, open, reembed
 
 __version__ = "0.1.0"
 __all__ = [
@@ -47,9 +47,10 @@ __all__ = [
     "StoreError",
     "Write",
     "open",
+    "reembed",
 ]
 
-_HOMES = {"Brain": "brain", "Store": "store", "open": "store"}
+_HOMES = {"Brain": "brain", "Store": "store", "open": "store", "reembed": "store"}
 
 if not TYPE_CHECKING:
 

@@ -6,9 +6,10 @@ from typing import Any, Literal, get_args
 
 from nowthen import checking
 from nowthen.errors import InputError, NotFoundError
-from nowthen.knowledge import briefing, graph, profile, retention
+from nowthen.knowledge import briefing, goal_steps, graph, profile, retention
 from nowthen.knowledge.goals import Goals
 from nowthen.knowledge.graph import Graph
+from nowthen.llm.verdict import reviewed
 from nowthen.reading import moments
 from nowthen.reading.moments import When
 from nowthen.recall import verdict
@@ -147,7 +148,8 @@ class Brain:
         text = checking.text(question, "question", checking.LONGEST_QUERY)
         now = self._moment(at, "at") or self._workings.shared.now()
         asked = read_question(text, now, self._moment(as_of, "as_of"))
-        return verdict.recall(self._workings, asked, checking.scope(scope), checking.limit(limit))
+        found = verdict.recall(self._workings, asked, checking.scope(scope), checking.limit(limit))
+        return reviewed(self._workings, found)
 
     def search(
         self,
@@ -261,7 +263,9 @@ class Brain:
         """Whatever the memories name, the most important first. With no `scope`, in all scopes."""
         wanted = None if type is None else checking.one_of(type, "type", get_args(EntityType))
         with graph.opened(self._workings, as_of, scope) as network:
-            return [entity for entity in network.entities() if wanted in (None, entity.type)]
+            return [
+                entity for entity in network.entities().values() if wanted in (None, entity.type)
+            ]
 
     def relations(
         self,
@@ -275,11 +279,14 @@ class Brain:
         wanted = checking.one_of(status, "status", (*get_args(Status), "all"))
         name = checking.optional_name(entity, "entity")
         with graph.opened(self._workings, as_of, scope) as network:
-            return network.relations(name, wanted)
+            touching = None if name is None else {network.find(name)}
+            return network.relations(network.edges(touching, wanted))
 
     def edit(self, id: str, text: str) -> Memory:
         """Correct a memory. The old wording is retracted, and stays in the new memory's history."""
         old = self.get(id)
+        if old.kind == "goal":
+            text = goal_steps.reworded(old, checking.text(text, "text"))
         fields = {"text": text, "source": "edit", "metadata": old.metadata}
         return amending.edit(
             self._workings, old, checking.message(self._workings.shared, fields, note=True)
@@ -305,13 +312,21 @@ class Brain:
         source_id: str | None = None,
         conversation: str | None = None,
     ) -> int:
-        """Destroy a memory, a source or a conversation. Gives the number of memories destroyed."""
+        """Destroy a memory, a source or a conversation. Gives the number of memories destroyed.
+
+        A goal goes with its whole history, since every step repeats its words.
+        """
         options = {"memory": id, "id": source_id, "conversation": conversation}
         given = {column: value for column, value in options.items() if value is not None}
         if len(given) != 1:
             raise InputError("Give one of an id, a source_id or a conversation.")
         [(column, value)] = given.items()
-        return erasing.forget(self._workings, column, checking.name(value, "The thing to forget"))
+        value = checking.name(value, "The thing to forget")
+        with self._workings.write_lock:
+            with self._workings.viewing() as view:
+                steps = goal_steps.forgotten_with(view, column, value)
+            destroyed = erasing.forget_memories(self._workings, steps) if steps else 0
+            return destroyed + erasing.forget(self._workings, column, value)
 
     def expire(
         self, days: int | None = None, *, kind: Kind | None = None, dry_run: bool = False

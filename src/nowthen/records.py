@@ -16,7 +16,7 @@ GoalState = Literal["open", "completed", "abandoned"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Source:
-    """What was said. Cited by a memory or a hit, a long `text` is cut to the part around `quote`."""
+    """What was said. In a citation, a long `text` is cut to the part around `quote`."""
 
     id: str
     text: str
@@ -34,7 +34,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Memory:
-    """One claim. `text` is a span of its first source, after the `subject` if that leaves it out."""
+    """One claim. `text` is a span of its first source, after any `subject` that it leaves out."""
 
     id: str
     text: str
@@ -124,7 +124,7 @@ class Recall:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entity:
-    """`mentions` counts sources. `memory_ids` are the memories that name it, newest first."""
+    """`mentions` counts sources. `memory_ids` are the newest 100 memories that name it."""
 
     name: str
     type: EntityType

@@ -1,7 +1,28 @@
+"""The graph: what `brain.graph` offers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from nowthen import checking
+from nowthen.errors import InputError
+from nowthen.knowledge import weighing
+from nowthen.knowledge.network import Edge, Network
 from nowthen.knowledge.subgraph import Subgraph
+from nowthen.reading import moments
 from nowthen.reading.moments import When
 from nowthen.records import Entity, Relation
+from nowthen.storage.graph import rule
 from nowthen.workings import Workings
+
+MOST_LINKS = 6
+
+
+@contextmanager
+def opened(workings: Workings, as_of: When | None, scope: str | None) -> Iterator[Network]:
+    at = None if as_of is None else moments.end_of(as_of, workings.shared.zone, "as_of")
+    within = checking.optional_name(scope, "scope")
+    with workings.viewing(at) as view:
+        yield Network(view, within)
 
 
 class Graph:
@@ -11,13 +32,19 @@ class Graph:
         self._workings = workings
 
     def entity(self, name: str, *, as_of: When | None = None, scope: str | None = None) -> Entity:
-        raise NotImplementedError
+        with opened(self._workings, as_of, scope) as network:
+            for entity in network.entities({network.find(checking.name(name, "name"))}).values():
+                return entity
+            raise network.missing(name)
 
     def overview(
         self, *, limit: int | None = None, as_of: When | None = None, scope: str | None = None
     ) -> Subgraph:
         """The whole graph, or its `limit` most important entities, with the current relations."""
-        raise NotImplementedError
+        most = None if limit is None else checking.limit(limit)
+        with opened(self._workings, as_of, scope) as network:
+            entities = list(network.entities().items())
+            return _between(network, dict(entities[:most]), len(entities) - len(entities[:most]))
 
     def neighbours(
         self,
@@ -28,18 +55,81 @@ class Graph:
         as_of: When | None = None,
         scope: str | None = None,
     ) -> Subgraph:
-        """An entity, first, and those within `depth` current relations of it."""
-        raise NotImplementedError
+        """An entity, first, and those within `depth` current relations of it, nearest first."""
+        if isinstance(depth, bool) or not isinstance(depth, int) or not 1 <= depth <= MOST_LINKS:
+            raise InputError(
+                f"depth must be a whole number from 1 to {MOST_LINKS}, not {depth!r:.80}."
+            )
+        most = checking.limit(limit)
+        with opened(self._workings, as_of, scope) as network:
+            reached = [network.find(checking.name(name, "name"))]
+            for ring in _rings(network, reached[0], depth):
+                reached += ring
+                if len(reached) > most:
+                    break
+            found = network.entities(set(reached[:most]))
+            if reached[0] not in found:
+                raise network.missing(name)
+            entities = {entity: found[entity] for entity in reached[:most] if entity in found}
+            return _between(network, entities, len(reached[most:]))
 
     def path(
         self, start: str, end: str, *, as_of: When | None = None, scope: str | None = None
     ) -> list[Relation]:
-        """A shortest chain of current relations, in either direction. Empty if there is none."""
-        raise NotImplementedError
+        """A shortest chain of up to six current relations, read in either direction, or none."""
+        with opened(self._workings, as_of, scope) as network:
+            first = network.find(checking.name(start, "start"))
+            last = network.find(checking.name(end, "end"))
+            ways: dict[str, list[Edge]] = {first: []}
+            for ring in _rings(network, first, MOST_LINKS):
+                for entity, edge in ring.items():
+                    before = edge.subject if edge.object == entity else edge.object
+                    ways[entity] = [*ways[before], edge]
+                if last in ways:
+                    return network.relations(ways[last])
+        return []
 
     def merge(self, name: str, into: str) -> Entity:
-        raise NotImplementedError
+        """Make two entities one, for later mentions too. `split` takes it back."""
+        with opened(self._workings, None, None) as network:
+            one = network.name(checking.name(name, "name"))
+            other = network.name(checking.name(into, "into"))
+        self._rule(network.aliases.merging(one, other, network.at))
+        return self.entity(into)
 
     def split(self, name: str) -> Entity:
         """Make one of an entity's names an entity of its own."""
-        raise NotImplementedError
+        with opened(self._workings, None, None) as network:
+            rulings = network.aliases.splitting(
+                network.name(checking.name(name, "name")), network.at
+            )
+        if not rulings:
+            raise InputError(f"{name!r} is its entity's only name, so there is nothing to split.")
+        self._rule(rulings)
+        return self.entity(name)
+
+    def _rule(self, rulings: dict[str, str]) -> None:
+        with self._workings.writing() as ledger:
+            rule(ledger, rulings)
+
+
+def _rings(network: Network, centre: str, depth: int) -> Iterator[dict[str, Edge]]:
+    """The entities at each distance, best attested first, with the edge that reaches each."""
+    seen, frontier = {centre}, {centre}
+    for _ in range(depth):
+        ring: dict[str, Edge] = {}
+        for edge in sorted(network.edges(frontier), key=lambda e: -weighing.support(e.evidence)):
+            for end in {edge.subject, edge.object} - seen:
+                ring.setdefault(end, edge)
+        if not ring:
+            return
+        yield ring
+        frontier = set(ring)
+        seen |= frontier
+
+
+def _between(network: Network, entities: dict[str, Entity], omitted: int) -> Subgraph:
+    edges = [e for e in network.edges(entities) if e.subject in entities and e.object in entities]
+    return Subgraph(
+        entities=list(entities.values()), relations=network.relations(edges), omitted=omitted
+    )
