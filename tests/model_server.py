@@ -42,7 +42,7 @@ def says(content, *, finish_reason="stop", **fields):
 
 
 def calls(*names_and_arguments):
-    """`calls(name, arguments, name, arguments, ...)`. Arguments in a string are sent as they are."""
+    """`calls(name, arguments, name, arguments, ...)`. A string is sent as it is."""
     pairs = zip(names_and_arguments[::2], names_and_arguments[1::2], strict=True)
     tool_calls = [
         {

@@ -16,7 +16,7 @@ from nowthen.settings import Mode
 from nowthen.storage.database import Database
 from nowthen.telemetry import Telemetry
 from nowthen.workings import Adviser, Shared, Workings
-from nowthen.writing import reembedding
+from nowthen.writing import reembedding, rereading
 
 Location = str | os.PathLike[str] | None
 
@@ -122,6 +122,11 @@ class Store:
 
     def brains(self) -> list[str]:
         return self._shared.database.brain_names()
+
+    def reread(self, brain: str | None = None) -> rereading.Reread:
+        """Have the LLM read the sources that it missed, in one brain or in all of them."""
+        names = self.brains() if brain is None else [checking.name(brain, "The brain's name")]
+        return rereading.reread(self._shared, names)
 
     @property
     def telemetry(self) -> Telemetry:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -23,10 +23,7 @@ from nowthen.storage.ledger import Ledger
 from nowthen.storage.views import View
 from nowthen.telemetry import Telemetry
 
-if TYPE_CHECKING:
-    from pydantic import BaseModel
-
-Shape = TypeVar("Shape", bound="BaseModel")
+Shape = TypeVar("Shape")
 
 WRITE_LOCKS = 64
 

@@ -1,4 +1,4 @@
-"""The store's LLM. After an outage it rests, so that a long import makes a few calls, not hundreds."""
+"""The store's LLM. It rests after an outage, so that a long import does not keep calling."""
 
 import json
 import time

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from nowthen.errors import ModelError
 from nowthen.llm.endpoint import Endpoint
@@ -13,10 +13,11 @@ from nowthen.llm.replies import Assembly, Reply
 from nowthen.llm.transport import EndpointError, Json, Transport
 
 Messages = Tools = Sequence[Mapping[str, Any]]  # Both as in OpenAI's API.
-Shape = TypeVar("Shape", bound=BaseModel)
+Shape = TypeVar("Shape")
 
 PATH = "/chat/completions"
 FORMATS = ("json_schema", "json_object", None)  # With None, only the prompt asks for JSON.
+REFUSALS = (400, 404, 422, 500)
 MOST_OPENINGS = 200  # Braces in a reply that are tried as the start of its JSON.
 _ABOUT_FORMAT = re.compile("format|schema|json|grammar|structured", re.IGNORECASE)
 
@@ -30,7 +31,8 @@ class ChatModel:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._transport = Transport(endpoint)
-        self._format = 0  # The first of FORMATS that the server has not refused.
+        # What the server last took: a place in FORMATS, and whether a temperature.
+        self._takes = 0, True
 
     def complete(self, messages: Messages, tools: Tools = ()) -> Reply:
         return self._complete(_body(messages, tools))
@@ -44,30 +46,35 @@ class ChatModel:
         yield self._reply(assembly)
 
     def structured(self, messages: Messages, shape: type[Shape]) -> Shape:
-        """The messages must describe the JSON too, since not every server takes a schema."""
-        reply = self._in_best_format(_body(messages, ()), shape)
+        """`shape` is a dataclass. Describe it in the messages too: not every server takes it."""
+        reply = self._in_best_way(_body(messages, ()), shape)
         if reply.cut_off:
             raise ModelError(f"The reply of {self.endpoint} was cut off at its token limit.")
-        decoder = json.JSONDecoder(strict=False)
+        decoder, checker = json.JSONDecoder(strict=False), TypeAdapter(shape)
         for opening in list(re.finditer("{", reply.text))[:MOST_OPENINGS]:
             try:
-                return shape.model_validate(decoder.raw_decode(reply.text, opening.start())[0])
+                return checker.validate_python(decoder.raw_decode(reply.text, opening.start())[0])
             except (ValueError, RecursionError):
                 continue
         raise ModelError(f"The reply of {self.endpoint} was not the JSON that was asked for.")
 
-    def _in_best_format(self, body: Json, shape: type[BaseModel]) -> Reply:
-        place = self._format
+    def _in_best_way(self, body: Json, shape: type[object]) -> Reply:
+        """Gives up each option that the server refuses. Reasoning models take no temperature."""
+        place, cold = self._takes
         while True:
+            options = _response_format(FORMATS[place], shape) | ({"temperature": 0} if cold else {})
             try:
-                reply = self._complete(body | _response_format(FORMATS[place], shape))
+                reply = self._complete(body | options)
             except EndpointError as error:
-                about_format = _ABOUT_FORMAT.search(str(error).removeprefix(str(self.endpoint)))
-                if not (FORMATS[place] and about_format and error.status in (400, 404, 422, 500)):
+                refusal = str(error).removeprefix(str(self.endpoint)) * (error.status in REFUSALS)
+                if cold and "temperature" in refusal:
+                    cold = False
+                elif FORMATS[place] and _ABOUT_FORMAT.search(refusal):
+                    place += 1
+                else:
                     raise
-                place += 1
             else:
-                self._format = place
+                self._takes = place, cold
                 return reply
 
     def _complete(self, body: Json) -> Reply:
@@ -95,10 +102,14 @@ def _body(messages: Messages, tools: Tools) -> Json:
     return {"messages": list(messages)} | ({"tools": list(tools)} if tools else {})
 
 
-def _response_format(name: str | None, shape: type[BaseModel]) -> Json:
+def _response_format(name: str | None, shape: type[object]) -> Json:
     if name != "json_schema":
         return {"response_format": {"type": name}} if name else {}
-    schema = {"name": shape.__name__, "strict": True, "schema": _strict(shape.model_json_schema())}
+    schema = {
+        "name": shape.__name__,
+        "strict": True,
+        "schema": _strict(TypeAdapter(shape).json_schema()),
+    }
     return {"response_format": {"type": name, "json_schema": schema}}
 
 

@@ -1,6 +1,6 @@
 """Has the LLM say which of recall's hits answer the question. It can choose, but not add."""
 
-from pydantic import BaseModel
+from dataclasses import dataclass
 
 from nowthen.errors import ModelError, NowthenError
 from nowthen.recall import prompt
@@ -21,7 +21,8 @@ Reply with JSON only: {"answering": [the number of each memory that answers, bes
 The list is empty if none does."""
 
 
-class Choice(BaseModel):
+@dataclass
+class Choice:
     answering: list[int]
 
 

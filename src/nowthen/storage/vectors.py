@@ -40,7 +40,7 @@ _TEXTS = {
 _REPLACE = {
     kind: update(table)
     .where(ours(table), table.c.number == bindparam("entry"))
-    .values({column: bindparam("made")})
+    .values({column: bindparam("made", type_=table.c[column].type)})
     for kind, table, column in ((SEARCH, entries, "vector"), (SLOTS, claims, "slot"))
 }
 

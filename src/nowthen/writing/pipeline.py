@@ -1,7 +1,7 @@
 """The way of a message into a brain: read it, judge its claims, and commit it all at once."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from dataclasses import dataclass, replace
 
 from nowthen.claims import Claim, Entry, Judgement, Message, Reading
 from nowthen.reading import local
@@ -10,8 +10,10 @@ from nowthen.records import Change, Write
 from nowthen.storage import reads, writes
 from nowthen.storage.ledger import Ledger
 from nowthen.workings import Workings
+from nowthen.writing import rereading
 from nowthen.writing.neighbours import nearest
-from nowthen.writing.placing import Outcome, Placer
+from nowthen.writing.placing import Placer
+from nowthen.writing.reporting import changes_of
 
 BATCH_MESSAGES, BATCH_CHARACTERS = 128, 100_000
 # If other processes keep writing to the brain, go ahead with the judgements so far. Exact repeats
@@ -21,7 +23,7 @@ ALREADY_WRITTEN = "it was written before, under the same idempotency key"
 
 
 def write(workings: Workings, messages: Iterable[Message]) -> list[Write]:
-    """Each batch is one transaction."""
+    """Each batch is one transaction. An LLM reads its sources only after that has committed."""
     return [done for batch in _batches(messages) for done in _write_batch(workings, batch)]
 
 
@@ -50,15 +52,21 @@ def _write_batch(workings: Workings, messages: Sequence[Message]) -> list[Write]
         workings, [message for message in messages if message.idempotency_key not in seen]
     )
     written = _commit(workings, readings) if readings else []
-    if written is None:  # Another writer used one of the keys meanwhile.
+    if written is None:
         return _write_batch(workings, messages)
     rest = iter(written)
     return [
-        Write(source_id=seen[key], reason=ALREADY_WRITTEN)
+        _written_before(workings, seen[key])
         if (key := message.idempotency_key) in seen and key
-        else next(rest)
+        else rereading.finish(workings, next(rest), message)
         for message in messages
     ]
+
+
+def _written_before(workings: Workings, source_id: str | None) -> Write:
+    """An import that is run again goes on with the sources that the LLM missed."""
+    repeat = Write(source_id=source_id, reason=ALREADY_WRITTEN)
+    return replace(repeat, warnings=rereading.finish(workings, repeat).warnings)
 
 
 def read(workings: Workings, messages: Sequence[Message]) -> list[Reading]:
@@ -95,48 +103,61 @@ def _keep_only_claims(reading: Reading) -> None:
 
 
 def _commit(workings: Workings, readings: Sequence[Reading]) -> list[Write] | None:
+    """None if another writer has used one of the idempotency keys meanwhile."""
     keys = [key for reading in readings if (key := reading.message.idempotency_key)]
     if not keys and not any(reading.entries for reading in readings):
         return [_report(reading, None, []) for reading in readings]
-    judge = Judge()
+    judge, looks = Judge(), 0
     with workings.write_lock:
-        for looks in count(1):
-            judged, (brain, epoch, revision) = _judge(workings, readings, judge)
+        while True:
+            look, looks = _look(workings, readings, judge), looks + 1
+            for reading in readings:
+                rereading.mark(workings.shared, reading, look.judged)
             with workings.writing() as ledger:
                 if reads.written_before(ledger, keys):
                     return None
-                unchanged = revision is None or ledger.revision == revision + 1
-                still_there = (brain, epoch) == (ledger.brain, ledger.epoch) or not any(
-                    judged.values()
-                )
-                if still_there and (unchanged or looks >= FRESH_LOOKS):
-                    return _store(workings, ledger, readings, judged)
-    raise AssertionError
+                if look.is_usable(ledger) and (look.is_fresh(ledger) or looks >= FRESH_LOOKS):
+                    return _store(workings, ledger, readings, look.judged)
 
 
-def _judge(
-    workings: Workings, readings: Sequence[Reading], judge: Judge
-) -> tuple[dict[Claim, list[Judgement]], tuple[int, int, int | None]]:
-    """The judgements, and the state of the brain that they were made against."""
-    open_to_judgement: list[Entry] = []
+@dataclass(frozen=True, slots=True)
+class _Look:
+    """Judgements, and the snapshot that they were made against, outside any write."""
+
+    judged: dict[Claim, list[Judgement]]
+    snapshot: Ledger | None = None
+
+    def is_fresh(self, ledger: Ledger) -> bool:
+        return self.snapshot is None or ledger.revision == self.snapshot.revision + 1
+
+    def is_usable(self, ledger: Ledger) -> bool:
+        """Forgetting or erasing may have taken away the claims that the judgements point at."""
+        if self.snapshot is None or not any(self.judged.values()):
+            return True
+        return (self.snapshot.brain, self.snapshot.epoch) == (ledger.brain, ledger.epoch)
+
+
+def _look(workings: Workings, readings: Sequence[Reading], judge: Judge) -> _Look:
+    entries = _open_to_judgement(readings)
+    if not entries:
+        return _Look({})
+    with workings.searching() as (index, view):
+        known = reads.values_of(view.ledger, entries)  # An exact repeat needs no judgement.
+        novel = [entry for digest, entry in entries.items() if digest not in known]
+        neighbours = nearest(index, view.ledger, novel)
+    return _Look(judge.judge(neighbours), view.ledger)
+
+
+def _open_to_judgement(readings: Sequence[Reading]) -> dict[str, Entry]:
+    """The first entry with each digest. Keys and edits say for themselves what they end."""
+    entries: dict[str, Entry] = {}
     for place, reading in enumerate(readings):
         for entry in reading.entries:
             claim, message = entry.claim, reading.message
             if claim and claim.english and message.key is None and message.ends is None:
                 claim.source = place  # Tells sources apart until storage numbers them.
-                open_to_judgement.append(entry)
-    if not open_to_judgement:
-        return {}, (0, 0, None)
-    with workings.searching() as (index, view):
-        ledger = view.ledger
-        known = set(reads.values_of(ledger, {e.claim.digest for e in open_to_judgement if e.claim}))
-        novel = []
-        for entry in open_to_judgement:
-            if entry.claim and entry.claim.digest not in known:
-                known.add(entry.claim.digest)
-                novel.append(entry)
-        neighbours = nearest(index, ledger, novel)
-    return judge.judge(neighbours), (ledger.brain, ledger.epoch, ledger.revision)
+                entries.setdefault(claim.digest, entry)
+    return entries
 
 
 def _store(
@@ -157,9 +178,7 @@ def _store(
         for reading in readings
     }
     placer.flush()
-    changes = _changes(
-        workings, ledger, [outcome for some in outcomes.values() for outcome in some]
-    )
+    changes = changes_of(workings.view(ledger), [o for some in outcomes.values() for o in some])
     return [
         _report(
             reading,
@@ -168,16 +187,6 @@ def _store(
         )
         for reading in readings
     ]
-
-
-def _changes(workings: Workings, ledger: Ledger, outcomes: list[Outcome]) -> dict[Outcome, Change]:
-    memory_of = reads.memory_ids(ledger, {outcome.claim for outcome in outcomes})
-    previous = {outcome.previous for outcome in outcomes if outcome.previous}
-    memories = workings.view(ledger).memories_by_id({*memory_of.values(), *previous})
-    return {
-        o: Change(o.action, memories[memory_of[o.claim]], memories.get(o.previous or ""))
-        for o in outcomes
-    }
 
 
 def _report(reading: Reading, source_id: str | None, changes: list[Change]) -> Write:
