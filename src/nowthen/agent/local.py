@@ -121,7 +121,7 @@ def _goal_in(text: str) -> str:
     if match := _SET_APART.search(text):
         return match[1] or match[2]
     cuts = splitting.cut(message_model().analyse([text])[0], keep_all=False)
-    return text[cuts[0].span[0] : cuts[-1].span[1]] if cuts else text
+    return text[cuts[0][0] : cuts[-1][1]] if cuts else text
 
 
 def _answer_to_question(exchange: Exchange) -> Plan | None:

@@ -38,7 +38,9 @@ class Gap:
     @property
     def question(self) -> str:
         first, rest = self.phrase.split(maxsplit=1)
-        return f"Where do {rest}?" if first.lower() == "where" else f"What is {self.phrase}?"
+        if first.lower() != "where":
+            return f"What is {self.phrase}?"
+        return f"Where do {rest}?" if rest.lower().startswith(("i ", "we ")) else f"Where {rest}?"
 
     def replaced(self, words: str) -> str:
         if self.span is None:
@@ -117,7 +119,7 @@ def value_in(memory: str, phrase: str) -> str:
     new = [entity for entity in entities if not known >= set(terms(entity.name))]
     things = [entity for entity in new if entity.type != "person"] or new
     held = [entity for entity in things if any(r.object == entity.name for r in relations)]
-    return " ".join(entity.name for entity in held or things) or memory
+    return " ".join(entity.name for entity in held or things) or memory.rstrip(".")
 
 
 def bare_name(answer: str) -> str | None:

@@ -14,6 +14,7 @@ LONGEST_MESSAGE = 300
 MOST_TEXTS, DEEPEST = 10_000, 6  # Bounds the walk through a call's values.
 HIDDEN = "…"
 _QUOTED = re.compile(r"""(?<!\w)b?(["'`]).*?(?:\1(?!\w)|\Z)|“.*?(?:”|\Z)|\{.*|\w+://\S+|\S+@\S+""")
+_NAME = re.compile(r"(?<=[\w,…] )[A-Z][a-z]+\b")  # Capitalised within a sentence.
 _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 
 
@@ -73,7 +74,7 @@ def _texts(value: object, depth: int) -> Iterator[str]:
 
 
 def safe_message(error: BaseException, inputs: object) -> str:
-    """The error's first line, less what it quotes, what looks like a key, and the inputs' words."""
+    """The error's first line, less its quotations, names and keys, and the inputs' words."""
     given = "\n".join(texts_in(inputs)).casefold()
     private = set(re.findall(r"\w+", given))
 
@@ -85,5 +86,5 @@ def safe_message(error: BaseException, inputs: object) -> str:
         return HIDDEN if key_like or part or private & set(re.split("[-.]", word)) else match[0]
 
     line = str(error).strip().partition("\n")[0][: LONGEST_MESSAGE * 4]
-    masked = _WORD.sub(hide, _QUOTED.sub(HIDDEN, line))
+    masked = _WORD.sub(hide, _NAME.sub(HIDDEN, _QUOTED.sub(HIDDEN, line)))
     return re.sub(f"{HIDDEN}(?: {HIDDEN})+", HIDDEN, masked)[:LONGEST_MESSAGE]

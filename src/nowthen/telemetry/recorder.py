@@ -43,7 +43,7 @@ class Telemetry:
         self._queue: list[Event] = []
         self._dropped = 0
         self._listeners: list[Callable[[Event], object]] = []
-        self._queue_lock, self._write_lock = threading.Lock(), threading.Lock()
+        self._queue_lock, self._write_lock = threading.Lock(), threading.RLock()
         self._closing = threading.Event()
         self._thread: threading.Thread | None = None
         self._expire_at: datetime | None = None
@@ -54,10 +54,10 @@ class Telemetry:
         if not (isinstance(tool, str) and 0 < len(tool) <= LONGEST_NAME and tool.isprintable()):
             raise InputError(f"A tool's name is 1 to {LONGEST_NAME} printable characters.")
         call, started = Call(), time.perf_counter()
-        failure: Exception | None = None
+        failure: BaseException | None = None
         try:
             yield call
-        except Exception as error:
+        except BaseException as error:  # A cancelled task did not succeed either.
             failure = error
             raise
         finally:
@@ -80,6 +80,8 @@ class Telemetry:
         """A decorator that records each call of a function, async or not, under its name."""
         if not callable(function):
             raise InputError("Write @telemetry.track with no arguments; `call` takes a name.")
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise InputError("A generator returns before its work. Use `call` inside it.")
         name = getattr(function, "__name__", type(function).__name__)
 
         def counted(call: Call, result: object) -> object:
@@ -145,7 +147,7 @@ class Telemetry:
                 self._check()
                 check_at = started + max(CHECK_EVERY, (time.monotonic() - started) * CHECK_REST)
                 self._deliver()
-                self._expire()
+            self._expire()
         self.flush()
         self._expire()
 
