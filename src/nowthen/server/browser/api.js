@@ -64,7 +64,7 @@ export function brain(name) {
     name,
     overview,
     goals,
-    memories: (filters) => get(["memories"], { ...filters, status: filters.status || "all" }),
+    memories: (filters) => get(["memories"], filters),
     search: (query, filters) => post(["search"], { ...filters, query, limit: HITS }),
     recall: (question) => post(["recall"], question),
     remember: (note) => post(["remember"], note),

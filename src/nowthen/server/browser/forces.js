@@ -2,42 +2,51 @@
 
 const ROUNDS = 300;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-const GRAVITY = 0.7;
+const GRAVITY = 0.012;
+const SPRING = 0.12;
 
-/** A point in the unit square for each of `count` nodes. `edges` are pairs of their indexes. */
-export function layOut(count, edges) {
+/**
+ * A point in a frame of `width` by `height` for each of `count` nodes. `edges` are pairs of
+ * their indexes.
+ */
+export function layOut(count, edges, { width, height }) {
+  // Nodes spread over a disc of radius 1. Stretched to the frame, it leaves room for labels.
+  const spacing = Math.min(2.1 / Math.sqrt(count), 0.8);
   const points = Array.from({ length: count }, (_, n) => ({
-    x: Math.sqrt(n) * Math.cos(n * GOLDEN_ANGLE),
-    y: Math.sqrt(n) * Math.sin(n * GOLDEN_ANGLE),
+    x: Math.sqrt(n / count) * Math.cos(n * GOLDEN_ANGLE),
+    y: Math.sqrt(n / count) * Math.sin(n * GOLDEN_ANGLE),
   }));
-  for (let round = 0; round < ROUNDS; round++) relax(points, edges, 0.5 * (1 - round / ROUNDS));
-  const [across, down] = ["x", "y"].map((side) => fitted(points.map((point) => point[side])));
-  return points.map((_, n) => ({ x: across[n], y: down[n] }));
+  const degree = (n) => edges.filter((ends) => ends.includes(n)).length;
+  // A node with no links drifts outwards, or it would seem to lie on the links of others.
+  const drifts = points.map((_, n) => (edges.length && !degree(n) ? 1 + GRAVITY : 1 - GRAVITY));
+  // A hub's neighbours need longer links, to fit around it.
+  const springs = edges.map((ends) => ({
+    ends: ends.map((n) => points[n]),
+    length: (spacing * Math.sqrt(Math.max(...ends.map(degree)))) / 2,
+  }));
+  for (let round = 0; round < ROUNDS; round++) {
+    const heat = 1 - round / ROUNDS;
+    for (const { ends, length } of springs) space(...ends, (gap) => (length - gap) * SPRING * heat);
+    points.forEach((one, n) => {
+      for (const other of points.slice(n + 1)) {
+        space(one, other, (gap) => Math.max(spacing - gap, 0) / 4);
+      }
+      one.x = clamped(one.x * drifts[n]);
+      one.y = clamped(one.y * drifts[n]);
+    });
+  }
+  return points.map(({ x, y }) => ({ x: ((x + 1) * width) / 2, y: ((y + 1) * height) / 2 }));
 }
 
-function relax(points, edges, longestStep) {
-  const moves = points.map(({ x, y }) => ({ x: -GRAVITY * x, y: -GRAVITY * y }));
-  const push = (from, to, strength) => {
-    const [x, y] = [points[to].x - points[from].x, points[to].y - points[from].y];
-    const force = strength(Math.hypot(x, y) || 0.01);
-    moves[to].x += x * force;
-    moves[to].y += y * force;
-  };
-  for (const one of points.keys()) {
-    for (const other of points.keys()) push(one, other, (gap) => 1 / gap ** 2 + 0.5 / gap ** 4);
-  }
-  for (const [one, other] of edges) {
-    push(one, other, (gap) => -0.4 * gap);
-    push(other, one, (gap) => -0.4 * gap);
-  }
-  moves.forEach(({ x, y }, n) => {
-    const share = Math.min(1, longestStep / (Math.hypot(x, y) || 1));
-    points[n].x += x * share;
-    points[n].y += y * share;
-  });
-}
+const clamped = (value) => Math.min(Math.max(value, -1), 1);
 
-function fitted(values) {
-  const [low, high] = [Math.min(...values), Math.max(...values)];
-  return values.map((value) => (high - low > 0.01 ? (value - low) / (high - low) : 0.5));
+/** Moves two points apart, each by what `push` gives for the gap between them. */
+function space(one, other, push) {
+  const [x, y] = [other.x - one.x, other.y - one.y];
+  const gap = Math.hypot(x, y) || 1;
+  const share = push(gap) / gap;
+  one.x -= x * share;
+  one.y -= y * share;
+  other.x += x * share;
+  other.y += y * share;
 }

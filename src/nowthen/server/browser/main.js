@@ -27,7 +27,8 @@ async function page() {
 
   async function recount() {
     const overview = await brain.overview();
-    if (address.current().page === asked.page) {
+    const still = address.current();
+    if (still.page === asked.page && still.brain === asked.brain) {
       showPages(Object.keys(VIEWS), name, overview.conflicts);
     }
     return overview;

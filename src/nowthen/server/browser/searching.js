@@ -9,7 +9,7 @@ export async function search(brain, query, scopes, { kind, status, as_of }) {
   const found = await Promise.all(scopes.slice(0, MOST_SCOPES).map(within));
   const ranked = found.flat().sort((a, b) => b.score - a.score);
   const distinct = new Map(ranked.map((hit) => [hit.memory_id ?? hit.sources[0].id, hit]));
-  const wanted = [...distinct.values()].filter((hit) => !status || hit.status === status);
+  const wanted = [...distinct.values()].filter((hit) => status === "all" || hit.status === status);
   // A hit's status is as of the chosen day, and a memory's as of now.
   const whole = async (hit) => ({ ...(await brain.get(hit.memory_id)), status: hit.status });
   const most = Math.max(0, ...found.map((hits) => hits.length));

@@ -20,6 +20,7 @@ export function dial(axis, pick) {
     onchange: () => date.validity.valid && choose(date.value || axis.today),
   });
   const back = h("button.quiet", { type: "button", onclick: returnToNow }, "Back to now");
+  const hint = h("span.meta", "or drag along the axis");
   const ticks = axis.ticks.map(({ day, label }) =>
     h("span.tick", { "--at": axis.place(day) }, label),
   );
@@ -43,11 +44,12 @@ export function dial(axis, pick) {
     slider.value = dayNumber(day);
     slider.setAttribute("aria-valuetext", chosen ? longDay(day) : "now");
     back.hidden = !chosen;
+    hint.hidden = Boolean(chosen);
   }
 
   const element = h(
     "div.dial",
-    h("div.as-of", h("label", "As of", date), back),
+    h("div.as-of", h("label", "As of", date), back, hint),
     h("div.lane", scale, slider),
   );
   return { element, show };

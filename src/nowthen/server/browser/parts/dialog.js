@@ -3,10 +3,12 @@
 import { h } from "../dom.js";
 import { form } from "./actions.js";
 
-export function openDialog({ title, confirm, destroys = false, submit }, ...content) {
+/** `after` gets what `submit` gave, once the dialog has closed and given the focus back. */
+export function openDialog({ title, confirm, destroys = false, submit, after }, ...content) {
   const finish = async (values) => {
-    await submit(values);
+    const result = await submit(values);
     dialog.close();
+    await after?.(result);
   };
   const dialog = h(
     "dialog.modal",

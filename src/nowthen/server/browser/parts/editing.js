@@ -8,15 +8,14 @@ import { field, KINDS, select } from "./fields.js";
 
 const textBox = (text) => h("textarea.said", { name: "text", rows: 3, required: true }, text);
 
-export function addDialog(brain, done) {
+export function addDialog(brain, after) {
   const submit = async (values) => {
     const write = await brain.remember({ text: "", source: "browser", ...values });
     if (!write.changes.length) throw new Error(`No memory was made: ${write.reason}.`);
     notify([outcome(write.changes), ...write.warnings].join(" "));
-    await done();
   };
   openDialog(
-    { title: "Add a memory", confirm: "Remember", submit },
+    { title: "Add a memory", confirm: "Remember", submit, after },
     field("What should be remembered?", textBox()),
     h(
       "div.inline",
@@ -35,14 +34,14 @@ function outcome(changes) {
   return previous ? `Remembered. It ${done} “${previous.text}”` : "Remembered.";
 }
 
-export function editDialog(brain, memory, done) {
+export function editDialog(brain, memory, after) {
   const submit = async ({ text = "" }) => {
     const corrected = await brain.edit(memory.id, text);
     notify(corrected.id === memory.id ? "Nothing was changed." : "Corrected.");
-    await done(corrected.id);
+    return corrected.id;
   };
   openDialog(
-    { title: "Correct this memory", confirm: "Save", submit },
+    { title: "Correct this memory", confirm: "Save", submit, after },
     field("What it should say", textBox(memory.text)),
     h(
       "p.meta",
@@ -52,23 +51,25 @@ export function editDialog(brain, memory, done) {
   );
 }
 
-export function forgetDialog(brain, memory, done) {
+export function forgetDialog(brain, memory, after) {
   const submit = async () => {
     await brain.forget(memory.id);
     notify("Forgotten.");
-    await done(null);
   };
   openDialog(
-    { title: "Forget this memory?", confirm: "Forget for good", destroys: true, submit },
+    { title: "Forget this memory?", confirm: "Forget for good", destroys: true, submit, after },
     h("p.said", { dir: "auto" }, memory.text),
     h("p.meta", "It is destroyed, and its words are blanked in its sources. This has no undo."),
   );
 }
 
-/** Nothing, unless the memory was ended by a link. A key's values follow each other without one. */
-export function undoButton(brain, { id, key, status, valid_to }, done) {
+/** A key's values and a goal's steps follow each other by rule, so no judgement is there to undo. */
+export const judged = ({ key, kind }) => !key && kind !== "goal";
+
+export function undoButton(brain, memory, done) {
+  const { id, status, valid_to } = memory;
   const retracted = status === "retracted";
-  if (key || !(retracted || valid_to)) return null;
+  if (!judged(memory) || !(retracted || valid_to)) return null;
   return action(retracted ? "Undo retraction" : "Undo replacement", async () => {
     await brain.undo(id);
     notify("Undone.");

@@ -8,6 +8,10 @@ export function field(label, control) {
   return h("label.field", h("span", label), control);
 }
 
+export function dayField(name, label) {
+  return h("label.day", label, h("input", { name, type: "date" }));
+}
+
 /** `anything` labels a first option that stands for no choice. */
 export function select(attributes, values, { chosen, anything } = {}) {
   return h(

@@ -44,7 +44,7 @@ export function showAccount(session, brains, chosen, page) {
     account,
     session.demo && tag("sample data"),
     !session.write && tag("read only"),
-    h("label", "Brain", choice),
+    h("label", h("span", "Brain"), choice),
     session.token && h("button.quiet", { onclick: signOut }, "Sign out"),
   );
 }

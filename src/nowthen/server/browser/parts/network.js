@@ -4,9 +4,11 @@ import { h, svg } from "../dom.js";
 import { layOut } from "../forces.js";
 import { figure } from "../wording.js";
 
-const WIDE = { width: 880, height: 540, margin: 56, most: 40 };
-const NARROW = { width: 360, height: 460, margin: 44, most: 14 };
-const LONGEST_LABEL = 22;
+const WIDE = { width: 780, height: 440, margin: 50, most: 36 };
+const NARROW = { width: 270, height: 360, margin: 45, most: 12 };
+const LONGEST_LABEL = 18;
+// More than this many would be written over each other. The panel beside lists them all.
+const MOST_PREDICATES = 8;
 
 const canvas = () => (innerWidth < 700 ? NARROW : WIDE);
 
@@ -21,10 +23,7 @@ export function network({ entities, relations, omitted }, onchoose) {
     names.indexOf(subject),
     names.indexOf(object),
   ]);
-  const points = layOut(names.length, ends).map(({ x, y }) => ({
-    x: margin + x * (width - 2 * margin),
-    y: margin + y * (height - 2 * margin),
-  }));
+  const points = layOut(names.length, ends, { width, height });
   const edges = relations.map(({ predicate }, n) =>
     edge(
       ends[n].map((end) => points[end]),
@@ -35,11 +34,14 @@ export function network({ entities, relations, omitted }, onchoose) {
 
   function choose(chosen) {
     nodes.forEach((one, n) => one.setAttribute("aria-pressed", n === chosen));
-    edges.forEach((one, n) => one.classList.toggle("chosen", ends[n].includes(chosen)));
+    const own = edges.filter((_, n) => ends[n].includes(chosen));
+    for (const one of edges)
+      one.classList.toggle("chosen", own.length <= MOST_PREDICATES && own.includes(one));
     onchoose(entities[chosen]);
   }
 
-  const frame = { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "Entities" };
+  const viewBox = [-margin, -margin, width + 2 * margin, height + 2 * margin].join(" ");
+  const frame = { viewBox, role: "group", "aria-label": "Entities" };
   const types = [...new Set(entities.map(({ type }) => type))].sort();
   const legend = h(
     "figcaption.legend.meta",

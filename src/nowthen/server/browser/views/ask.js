@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { form } from "../parts/actions.js";
 import { claims, quotation, tag } from "../parts/claims.js";
-import { line, select } from "../parts/fields.js";
+import { dayField, line, select } from "../parts/fields.js";
 import { heading } from "../parts/heading.js";
 import { empty, load } from "../parts/states.js";
 import { counted, dotted } from "../wording.js";
@@ -31,7 +31,7 @@ export function ask({ brain, overview }) {
       "form.inline",
       submit,
       line("question", "Question", "Ask a question"),
-      h("input", { name: "as_of", type: "date", "aria-label": "As of", title: "As of" }),
+      dayField("as_of", "As of"),
       overview.scopes.some((scope) => scope !== "global") &&
         select({ name: "scope", "aria-label": "scope" }, overview.scopes, { chosen: "global" }),
       h("button.primary", "Ask"),
@@ -45,7 +45,7 @@ function result({ status, hits, prompt, trace }, overview) {
     hits.flatMap((hit) => hit.sources).map((one) => [one.id + one.quote, one]),
   );
   const held = `The brain holds ${counted(overview.total, "memory", "memories")}.`;
-  const weighed = `${counted(trace.considered.length, "candidate")}, for the time “${trace.time}”.`;
+  const weighed = `${counted(trace.considered.length, "candidate")} (${trace.time}).`;
   return [
     h(
       "section.card.verdict",

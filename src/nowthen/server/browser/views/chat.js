@@ -57,15 +57,21 @@ export function chat({ brain, writable, recount }) {
 
 const spoken = (text) => h("p.said.spoken", { dir: "auto" }, text);
 
-function exchange({ text, tool_calls, reply }) {
-  return h("div.exchange", spoken(text), tool_calls.map(call), h("p.said", { dir: "auto" }, reply));
+function exchange({ text, tool_calls, reply, warnings }) {
+  return h(
+    "div.exchange",
+    spoken(text),
+    tool_calls.map(call),
+    h("p.said", { dir: "auto" }, reply),
+    warnings.map((warning) => h("p.problem", warning)),
+  );
 }
 
 function call({ name, arguments: given, result, error }) {
   return h(
     "details",
     h("summary", h("code", name), " ", error && tag("failed", "bad")),
-    h("pre", `${JSON.stringify(given, null, 2)}\n\n${result}`),
+    h("pre", `${JSON.stringify(given, null, 2)}\n\n${error ?? result}`),
   );
 }
 

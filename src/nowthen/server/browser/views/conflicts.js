@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { action, notify } from "../parts/actions.js";
 import { claim } from "../parts/claims.js";
-import { undoButton } from "../parts/editing.js";
+import { judged, undoButton } from "../parts/editing.js";
 import { heading } from "../parts/heading.js";
 import { empty } from "../parts/states.js";
 import { figure } from "../wording.js";
@@ -24,7 +24,7 @@ export async function conflicts(context) {
     replaced.length > 0 &&
       h(
         "section.stack",
-        h("h2", "Latest replacements"),
+        h("h2", "Replaced, rightly or wrongly"),
         h(
           "ul.ruled",
           replaced.map((change) => replacement(context, change)),
@@ -58,13 +58,13 @@ function conflict({ brain, writable, redraw }, { older, newer }) {
 }
 
 async function replacements(brain) {
-  const { items } = await brain.memories({ status: "replaced", limit: REPLACEMENTS });
+  const { items } = await brain.memories({ status: "replaced" });
   const withSuccessor = async (old) => {
     const history = await brain.history(old.id);
     const follows = (one) => one.status !== "retracted" && one.valid_from === old.valid_to;
     return [old, history.find((one) => one.id !== old.id && follows(one))];
   };
-  return Promise.all(items.map(withSuccessor));
+  return Promise.all(items.filter(judged).slice(0, REPLACEMENTS).map(withSuccessor));
 }
 
 function replacement({ brain, writable, redraw }, [old, successor]) {

@@ -5,7 +5,7 @@ import { shortDay } from "../days.js";
 import { h } from "../dom.js";
 import { action, form, notify } from "../parts/actions.js";
 import { tag } from "../parts/claims.js";
-import { line } from "../parts/fields.js";
+import { dayField, line } from "../parts/fields.js";
 import { heading } from "../parts/heading.js";
 import { empty } from "../parts/states.js";
 import { dotted } from "../wording.js";
@@ -38,7 +38,7 @@ export async function goals(context) {
         "form.inline",
         add,
         line("text", "New goal"),
-        h("input", { name: "due", type: "date", "aria-label": "Due", title: "Due" }),
+        dayField("due", "Due"),
         h("button.primary", "Add goal"),
       ),
     all.length === 0 &&

@@ -56,7 +56,7 @@ async function describe(brain, entity, relations) {
       h("h2", entity.name),
       h("p.meta", dotted(entity.type, counted(entity.mentions, "mention"), aliases)),
     ),
-    own.length > 0 && [h("h3", "Relations"), h("ul", own.map(relation))],
+    own.length > 0 && [h("h3", "Relations"), h("ul.relations", { tabindex: 0 }, own.map(relation))],
     memories.length > 0 && [h("h3", "Latest memories"), claims(memories)],
   ];
 }

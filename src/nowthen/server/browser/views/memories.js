@@ -25,7 +25,9 @@ export function memories(context) {
   const axis = timeAxis(overview.earliest, overview.today);
   const [title, list] = [h("h1"), h("div", { onkeydown: moveFocus })];
   const time = dial(axis, (day) => change({ as_of: day }));
-  const panel = detail(context, { onchange: refresh, onshow: markOpen });
+  const panel = detail(context, { onchange: refresh, onshow });
+  const statuses = filter("status", STATUSES);
+  statuses.prepend(h("option", { value: "all" }, "Any status"));
   const page = h(
     "div.memories",
     { "--today": axis.place(axis.today) },
@@ -35,11 +37,17 @@ export function memories(context) {
   let query = "";
   let pause;
 
+  function filter(name, values, anything) {
+    const onchange = ({ target }) => change({ [name]: target.value });
+    return select({ "aria-label": name, onchange }, values, { chosen: filters[name], anything });
+  }
+
+  /** Until a status is chosen, another day shows only what held on it. */
+  function applied() {
+    return { ...filters, status: filters.status || (filters.as_of ? "current" : "all") };
+  }
+
   function toolbar() {
-    const filter = (name, values, anything) => {
-      const onchange = ({ target }) => change({ [name]: target.value });
-      return select({ "aria-label": name, onchange }, values, { chosen: filters[name], anything });
-    };
     const oninput = ({ target }) => {
       query = target.value.trim();
       change({});
@@ -48,7 +56,7 @@ export function memories(context) {
     return h(
       "div.inline",
       h("input", { type: "search", "aria-label": label, placeholder: label, oninput }),
-      filter("status", STATUSES, "Any status"),
+      statuses,
       filter("kind", KINDS, "Any kind"),
       filter("scope", overview.scopes, "Any scope"),
       context.writable && action("Add a memory", () => addDialog(brain, refresh), "button.primary"),
@@ -73,6 +81,7 @@ export function memories(context) {
     page.classList.toggle("travelling", Boolean(day));
     page.style.setProperty("--day", axis.place(day ?? axis.today));
     time.show(day);
+    statuses.value = applied().status;
   }
 
   async function showList() {
@@ -84,7 +93,7 @@ export function memories(context) {
 
   async function found() {
     const scopes = filters.scope ? [filters.scope] : overview.scopes;
-    const items = await search(brain, query, scopes, filters);
+    const items = await search(brain, query, scopes, applied());
     if (!items.length) return empty("Nothing matches", "Try other words, or fewer filters.");
     const count = `${counted(items.length, "match", "matches")}, the closest first`;
     const partial = scopes.length > MOST_SCOPES && `, from the first ${MOST_SCOPES} scopes`;
@@ -92,7 +101,7 @@ export function memories(context) {
   }
 
   async function listed() {
-    const asked = { ...filters };
+    const asked = applied();
     const first = await brain.memories(asked);
     if (!first.items.length) return nothing(context, asked);
     const [shown, foot] = [h("ul"), h("div.more")];
@@ -111,6 +120,11 @@ export function memories(context) {
     return [shown, foot];
   }
 
+  function onshow(open) {
+    if (!open) list.querySelector("[aria-current] a")?.focus();
+    markOpen(open);
+  }
+
   function markOpen(open) {
     for (const line of list.querySelectorAll(".row[data-id]")) {
       line.ariaCurrent = line.dataset.id === open ? "true" : null;
@@ -119,7 +133,7 @@ export function memories(context) {
 
   /** A write may have moved the start of the axis or made a scope, and then the page is redrawn. */
   async function refresh() {
-    const latest = await context.recount();
+    const latest = await context.recount().catch(() => overview); // The list reports the failure.
     const frame = ({ earliest, scopes }) => JSON.stringify([earliest, scopes]);
     await (frame(latest) === frame(overview) ? showList() : context.redraw());
   }
@@ -131,8 +145,9 @@ export function memories(context) {
   return page;
 }
 
-function nothing({ brain }, { scope, kind, status }) {
-  if (scope || kind || status) return empty("Nothing matches", "Try fewer filters or another day.");
+function nothing({ brain }, { scope, kind, status, as_of }) {
+  if (scope || kind || as_of || status !== "all")
+    return empty("Nothing matches", "Try fewer filters or another day.");
   return empty(
     "Nothing is remembered yet",
     "Add a memory here, or from a terminal: ",
