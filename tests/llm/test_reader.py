@@ -248,7 +248,7 @@ def test_only_screened_words_of_people_in_this_brain_are_sent(model_server, read
     reading.observe("I grew up in Tartu.", role="assistant")
     reading.observe("I live in Oslo.", save=False)
     reading.remember("dark", key="theme")
-    assert "over 4,000" in reading.remember("It rains. " * 401).warnings[0]
+    assert "over 4,000" in reading.remember("It rains." + " " * 4000).warnings[0]
     assert model_server.requests == []
     reading.remember("I live in Leeds. The deploy uses API_KEY=hunter2hunter2 for now.")
     [request] = model_server.requests

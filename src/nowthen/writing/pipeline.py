@@ -27,6 +27,15 @@ def write(workings: Workings, messages: Iterable[Message]) -> list[Write]:
     return [done for batch in _batches(messages) for done in _write_batch(workings, batch)]
 
 
+def write_values(workings: Workings, messages: Iterable[Message]) -> None:
+    """For a program's keyed data, which holds from when it is written, whatever dates it names."""
+    for batch in _batches(messages):
+        readings = read(workings, batch)
+        for claim in (claim for reading in readings for claim in reading.claims):
+            claim.valid_from = claim.attested_at = claim.said_at
+        _commit(workings, readings)
+
+
 def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
     batch: list[Message] = []
     size = 0

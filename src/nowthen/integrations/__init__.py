@@ -1,0 +1,1 @@
+"""nowthen behind the interfaces of other frameworks."""
