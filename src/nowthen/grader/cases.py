@@ -101,6 +101,12 @@ Step = Annotated[
 ]
 
 
+Setup = Annotated[
+    Annotated[Text, Tag("<text>")] | Annotated[Note, Tag("<note>")],
+    Discriminator(lambda value: "<note>" if isinstance(value, Mapping | Note) else "<text>"),
+]
+
+
 class Named(Part):
     id: Text
     group: Text = "ungrouped"
@@ -126,7 +132,7 @@ class Turn(Named):
     """One message from the user, after `memories` are stored and `earlier` turns are said."""
 
     text: Text
-    memories: list[Text | Note] = Field(default=[])
+    memories: list[Setup] = Field(default=[])
     earlier: list[Say] = Field(default=[])
 
     def setup(self) -> list[Message]:

@@ -52,8 +52,8 @@ def chosen(cases: list[Case], only: Sequence[str], sample: int | None) -> list[C
 
 
 def first_fault(error: ValidationError) -> str:
-    # Of a union's complaints, the deepest is about the member that was meant.
-    fault = max(error.errors(), key=lambda found: (found["type"] != "missing", len(found["loc"])))
+    # A misspelt field says more than the missing one that it was meant to be.
+    fault = min(error.errors(), key=lambda found: found["type"] == "missing")
     parts = (part for part in fault["loc"] if not str(part).startswith("<"))
     field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts)
     plainer = {

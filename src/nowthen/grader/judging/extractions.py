@@ -56,7 +56,16 @@ def _relations(graph: Graph, expected: set[Fact]) -> list[Finding]:
         for fact in expected
         if fact[1] == SAME and any({fact[0], fact[2]} <= group for group in names.values())
     ]
-    return stated + merged
+    return [f for f in stated if f[1] & expected or not any(map(_possessive, f[1]))] + merged
+
+
+def _possessive(relation: Fact) -> bool:
+    """Cases leave out what a name already says, as in "I > knows > my sister"."""
+    owner, predicate, name = relation
+    starts = (
+        ("my ", "our ", "user's ") if owner == "i" else (f"{owner}'s ", "his ", "her ", "their ")
+    )
+    return predicate in ("knows", "has") and name.startswith(starts)
 
 
 def _count(mark: Mark, name: str, expected: set[Fact], findings: list[Finding]) -> list[str]:

@@ -8,10 +8,15 @@ from nowthen.grader.protocol import Item
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _CLAUSES = re.compile(r"[.!?](?=\s)|[;\n]|, (?=but|and|or|while|though)", re.IGNORECASE)
+# These mark a whole clause as past, and the next ones only the words that follow them.
 _PAST = re.compile(
-    r"\b(was|were|had|used|previous(ly)?|former(ly)?|earlier|old|past|before|until|no longer"
-    r"|anymore|not|never|instead of|rather than|place of|replac\w+|retracted|supersed\w+"
-    r"|(moved|switched|changed|migrated)( \w+)? from)\b|n't\b",
+    r"\b(was|were|used to|previous(ly)?|former(ly)?|earlier|old|past|until|no longer|anymore"
+    r"|replaced|retracted|superseded|before(?=\s*(,|$|\d|th(at|en)\b)))\b",
+    re.IGNORECASE,
+)
+_DISOWNS = re.compile(
+    r"(\b(not|never|had|used|instead of|rather than|place of|replac\w+|supersedes"
+    r"|(moved|switched|changed|migrated)( \w+)? from)|n't)\b.*",
     re.IGNORECASE,
 )
 _DECLINES = re.compile(
@@ -52,7 +57,8 @@ def mentions_day(text: str, moment: str) -> bool:
 def offers(answer: str, words: str) -> bool:
     """Whether a clause gives the words with no sign that they are past or denied."""
     clauses = _CLAUSES.split(answer.replace("’", "'"))
-    return any(mentions(clause, words) and not _PAST.search(clause) for clause in clauses)
+    present = (clause for clause in clauses if not _PAST.search(clause))
+    return any(mentions(_DISOWNS.sub("", clause), words) for clause in present)
 
 
 def declines(answer: str) -> bool:

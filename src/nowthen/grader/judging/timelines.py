@@ -85,6 +85,8 @@ class _Question:
             mark.count("unknown when never told", abstained)
             return
         mark.count("unknown when told", abstained and credit < 1)
+        if self.needs:
+            mark.count("answer retrieved", not any(self._misses()))
         if self.about_the_past:
             mark.count("history", credit)
         else:
@@ -112,11 +114,7 @@ class _Question:
 
     def _memory_faults(self) -> Iterator[Fault]:
         ask, shown = self.ask, self.shown
-        misses = [
-            self._miss(choices, shown[:1] if choices is ask.top else shown)
-            for choices in self.needs
-        ]
-        yield from filter(None, misses)
+        yield from self._misses()
         if self.retrieval.abstains:
             yield Fault("retrieval", "It is stored, but retrieval says that it was never told.")
             return
@@ -129,9 +127,13 @@ class _Question:
             yield Fault(still, "It is no longer true, but is not marked as past.")
         yield from self._staleness()
 
-    def _miss(self, choices: list[str], among: list[Item]) -> Fault | None:
-        if holding(among, choices):
-            return None
+    def _misses(self) -> Iterator[Fault]:
+        for choices in self.needs:
+            among = self.shown[:1] if choices is self.ask.top else self.shown
+            if not holding(among, choices):
+                yield self._miss(choices)
+
+    def _miss(self, choices: list[str]) -> Fault:
         words = quoted(choices)
         if self._retired(choices) and not self.about_the_past:
             return Fault("write", f"{words} was wrongly retired.")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -60,6 +61,7 @@ class Mem0:
         if self._memory:
             self._memory.close()
         vectors = {"path": ":memory:", "embedding_model_dims": self._width}
+        warnings.filterwarnings("ignore", "Payload indexes have no effect")
         self._memory = Memory.from_config(
             {
                 "vector_store": {"provider": "qdrant", "config": vectors},
