@@ -86,8 +86,18 @@ def metadata(value: object) -> dict[str, Any]:
     return copied
 
 
-_COMMON = {"text", "at", "source", "scope", "role", "speaker", "metadata", "idempotency_key"}
-_FIELDS = {True: _COMMON | {"key", "kind", "undated"}, False: _COMMON | {"conversation", "save"}}
+_COMMON = {
+    "text",
+    "at",
+    "source",
+    "scope",
+    "role",
+    "speaker",
+    "metadata",
+    "undated",
+    "idempotency_key",
+}
+_FIELDS = {True: _COMMON | {"key", "kind"}, False: _COMMON | {"conversation", "save"}}
 
 
 def message(shared: Shared, fields: object, *, note: bool) -> Message:
