@@ -65,6 +65,13 @@ class Aliases:
         # "My sister" has to be known before "my sister's dog" can be.
         for naming in sorted(namings, key=lambda said: (said.subject + said.object).count("'s ")):
             self._learn(naming)
+        # Every entity that each name has meant. Most have meant one, whatever the time.
+        self.meanings = {name: self._possible(name) for name in self.names}
+        self._settled = {
+            name: entity
+            for name, meant in self.meanings.items()
+            if len(meant) == 1 and (entity := self._follow(name, 0, None, ()))
+        }
 
     def id(self, stored: str, speaker: str | None = None) -> str:
         if (stored, speaker) not in self._ids:
@@ -73,26 +80,25 @@ class Aliases:
 
     def entity(self, name: str, at: int, claim: int | None = None) -> str | None:
         """Whom a name meant at a time. None for a role of someone unknown, such as "her boss"."""
-        return self._follow(name, at, claim, ())
+        return self._settled.get(name) or self._follow(name, at, claim, ())
 
     def owner(self, name: str) -> str | None:
         """The id of "Ana" in "Ana's project"."""
         role = self.names[name].role if name in self.names else None
         return self.id(role.owner) if role and role.owner else None
 
-    def possible(self, name: str, passed: tuple[str, ...] = ()) -> set[str]:
-        """Every entity that a name has meant, at any time."""
+    def _possible(self, name: str, passed: tuple[str, ...] = ()) -> set[str]:
         if name in passed:
             return set(passed)
         passed += (name,)
         if step := self._fixed_step(name):
-            return {name} if step == name else self.possible(step, passed)
+            return {name} if step == name else self._possible(step, passed)
         if (role := self.names[name].role) is None:
             return {name}
-        owners = self.possible(self.id(role.owner), passed) if role.owner else set()
+        owners = self._possible(self.id(role.owner), passed) if role.owner else set()
         posts = {_post(owner, role) for owner in owners}
         holders = {holder for post in posts or [name] for holder, _ in self._holders.get(post, ())}
-        return posts.union(*(self.possible(holder, passed) for holder in holders))
+        return posts.union(*(self._possible(holder, passed) for holder in holders))
 
     def merging(self, name: str, into: str, at: int) -> dict[str, str]:
         """The rulings that make one entity of two."""
@@ -189,7 +195,7 @@ class Aliases:
             return
         [(name, role)], [holder] = roles.items(), set(ends) - roles.keys()
         self._in_claim[naming.claim, name] = holder
-        owner = role.owner and self.entity(self.id(role.owner), naming.said_at, naming.claim)
+        owner = role.owner and self._follow(self.id(role.owner), naming.said_at, naming.claim, ())
         self._holders[_post(owner, role) if owner else name].append((holder, naming))
 
 

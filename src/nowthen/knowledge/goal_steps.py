@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+from nowthen.reading import dates
 from nowthen.reading.moments import TICK
 from nowthen.records import Goal, GoalState, GoalStep, Memory
 from nowthen.storage import reads, summaries
@@ -31,6 +32,7 @@ _INTENT = re.compile(
     r"|(?:i|we)(?:['’](?:d|m|re)| am| are| would)? (?:want|like|aim|plan|hope|aiming|going) to) +",
     re.IGNORECASE,
 )
+_BY_A_MONTH = re.compile(rf"\bby (?={'|'.join(dates.MONTHS)})", re.IGNORECASE)
 
 Thread = list[Memory]
 
@@ -82,8 +84,10 @@ def _due(memory: Memory) -> date | None:
     try:
         return date.fromisoformat(memory.metadata[GOAL_DUE])
     except (KeyError, TypeError, ValueError):
-        ahead = memory.event_to if memory.event_to and memory.event_to > memory.valid_from else None
-        return (ahead - TICK).date() if ahead else None
+        # In a goal, "by June" is a date, which the grammar does not assume of any text.
+        text = _BY_A_MONTH.sub("in ", _parts(memory.text)["text"])
+        ends = [found.period.end for found in dates.find(text, memory.valid_from, "future")]
+        return (ends[-1] - TICK).date() if ends and ends[-1] > memory.valid_from else None
 
 
 def threads(view: View, scope: str | None) -> list[Thread]:

@@ -80,14 +80,7 @@ class Graph:
         with opened(self._workings, as_of, scope) as network:
             first = network.find(checking.name(start, "start"))
             last = network.find(checking.name(end, "end"))
-            ways: dict[str, list[Edge]] = {first: []}
-            for ring in _rings(network, first, MOST_LINKS):
-                for entity, edge in ring.items():
-                    before = edge.subject if edge.object == entity else edge.object
-                    ways[entity] = [*ways[before], edge]
-                if last in ways:
-                    return network.relations(ways[last])
-        return []
+            return network.relations(_shortest(network, first, last))
 
     def merge(self, name: str, into: str) -> Entity:
         """Make two entities one, for later mentions too. `split` takes it back."""
@@ -126,6 +119,20 @@ def _rings(network: Network, centre: str, depth: int) -> Iterator[dict[str, Edge
         yield ring
         frontier = set(ring)
         seen |= frontier
+
+
+def _shortest(network: Network, first: str, last: str) -> list[Edge]:
+    """Searches from both ends, so that a hub such as the owner is met and seldom spread out."""
+    rings = [_rings(network, end, MOST_LINKS) for end in (first, last)]
+    ways: list[dict[str, list[Edge]]] = [{first: []}, {last: []}]
+    for _ in range(MOST_LINKS if first != last else 0):
+        side = int(len(ways[1]) < len(ways[0]))
+        ring, own = next(rings[side], {}), ways[side]
+        for entity, edge in ring.items():
+            own[entity] = [*own[edge.subject if edge.object == entity else edge.object], edge]
+            if entity in ways[1 - side]:
+                return ways[0][entity] + ways[1][entity][::-1]
+    return []
 
 
 def _between(network: Network, entities: dict[str, Entity], omitted: int) -> Subgraph:

@@ -8,7 +8,7 @@ from nowthen.words import fold
 OWNER = "User"
 
 _SPEAKER = ("i", "me", "we", "user")
-_POSSESSIVE = re.compile(r"(?:(my|our)|(his|her|its|their)|(.+)'s) (.+)", re.IGNORECASE)
+_POSSESSIVE = re.compile(r"(?:(.+)'s|(my|our)|(his|her|its|their)) (.+)", re.IGNORECASE)
 _TRIMMINGS = re.compile(r"^(?:the )?(?:project (?=\S+$))?|'s$")
 _TITLES = frozenset("mr mrs ms miss dr prof professor sir aunt uncle st".split())
 # One has many of these, so "my friend" is not the last friend who was named.
@@ -94,7 +94,7 @@ def role(name: str, entity_type: str) -> Role | None:
     match = _POSSESSIVE.fullmatch(name)
     if match is None:
         return None
-    mine, theirs, owner, title = match.groups()
+    owner, mine, theirs, title = match.groups()
     is_a_role = (
         entity_type in ("person", "project") if owner else title.islower() or title.isupper()
     )

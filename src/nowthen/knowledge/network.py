@@ -40,8 +40,8 @@ class Network:
         self.aliases = Aliases(spellings, self._rows.namings(), rulings(ledger), ledger.name)
         self._closed_goals = summaries.closed_goals(ledger)
         self._names_of: dict[str, list[str]] = defaultdict(list)
-        for name in self.aliases.names:
-            for entity in self.aliases.possible(name):
+        for name, meant in self.aliases.meanings.items():
+            for entity in meant:
                 self._names_of[entity].append(name)
 
     def name(self, text: str) -> str:

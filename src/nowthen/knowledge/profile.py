@@ -76,7 +76,9 @@ def _in_prose(workings: Workings, profile: Profile) -> Profile:
     """Whatever the prose does not cite follows it as a list, so that nothing is lost."""
     adviser = workings.shared.adviser
     if adviser is None:
-        raise InputError("A profile in prose needs an LLM. Set NOWTHEN_LLM_URL and _MODEL.")
+        raise InputError(
+            'Prose needs an LLM reader. Set NOWTHEN_READER, or `reader`, to "unsure" or "llm".'
+        )
     if not profile.lines:
         return profile
     from nowthen.knowledge.prose import narrate
