@@ -21,11 +21,6 @@ def web():
     return Web()
 
 
-@pytest.fixture(autouse=True)
-def no_real_search(isolated_settings, monkeypatch):
-    monkeypatch.setenv("NOWTHEN_WEB", "off")
-
-
 @pytest.fixture
 def two_goals(brain):
     return [brain.goals.add(text) for text in ("Learn Welsh", "Run a marathon")]

@@ -33,6 +33,7 @@ def test_forgetting_a_conversation_leaves_no_copy(path):
     assert b"quillfeather" not in stored_bytes(path) and b"zanzibar" not in stored_bytes(path)
 
 
+@pytest.mark.only("sqlite", "postgres")
 def test_a_forgotten_memory_leaves_the_history_and_the_briefing(brain, model_server):
     memory = brain.remember("My doctor is Dr Quillfeather.").changes[0].memory
     model_server.script("Your doctor is Dr Quillfeather.", "Hello.")

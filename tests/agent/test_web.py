@@ -11,7 +11,7 @@ QUESTION = "What's the weather in Nairobi today?"
 
 
 @pytest.fixture
-def engine(no_real_search, monkeypatch):
+def engine(isolated_settings, monkeypatch):
     """Takes the place of the ddgs client. A test sets its `text`."""
     fake = SimpleNamespace()
     monkeypatch.setattr(ddgs, "DDGS", lambda: fake)

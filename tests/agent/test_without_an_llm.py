@@ -43,6 +43,11 @@ def test_a_general_question_calls_nothing_and_says_that_it_needs_a_model(agent):
     assert called(turn) == [] and "needs a language model" in turn.reply
 
 
+def test_a_question_about_a_project_that_the_brain_knows_goes_to_memory(brain, agent):
+    brain.remember("Our project Atlas is written in Rust.")
+    assert called(agent.send("What language is Atlas written in?")) == ["search_memory"]
+
+
 def test_a_question_about_the_changing_world_goes_to_the_web(agent, web):
     turn = agent.send("What's the weather in Nairobi today?")
     assert web.queries == ["What's the weather in Nairobi today?"]

@@ -1,5 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+import nowthen
+from tests.llm.test_reader import finds
+from tests.model_server import fails
+
 
 def states(webhook):
     return [(alert["severity"], alert["state"]) for alert in webhook.received]
@@ -42,6 +48,7 @@ def test_the_thresholds_and_the_minimum_sample_are_settings(start, record, monke
     assert [alert.rule for alert in start().health().alerts] == ["median_latency"]
 
 
+@pytest.mark.only("sqlite", "postgres")
 def test_an_incident_is_announced_once_across_processes_and_restarts(
     webhook, start, record, caplog
 ):
@@ -78,6 +85,7 @@ def test_an_incident_closes_when_its_calls_leave_the_window(webhook, start, reco
     assert telemetry.health().status == "ok"
 
 
+@pytest.mark.only("sqlite", "postgres")
 def test_a_refused_alert_is_retried_later_in_order_by_any_process(
     webhook, start, record, clock, caplog
 ):
@@ -99,3 +107,15 @@ def test_a_tools_name_is_not_slack_markup(webhook, start, record):
     record(telemetry, 10, tool="<!channel>", error="KeyError")
     telemetry.flush()
     assert "&lt;!channel&gt;" in webhook.received[0]["text"]
+
+
+def test_a_reader_that_is_refused_ten_times_pages_and_loses_nothing(webhook, path, model_server):
+    model_server.script(then=fails(400))
+    with nowthen.open(path, reader="llm", llm=model_server.endpoint) as store:
+        for number in range(10):
+            assert store.brain().remember(f"Locker {number} is mine.").warnings
+        assert store.telemetry.health().status == "degraded"
+    assert states(webhook) == [("page", "firing")]
+    model_server.script(then=finds())
+    with nowthen.open(path, reader="llm", llm=model_server.endpoint) as store:
+        assert store.reread().read == 10

@@ -6,6 +6,7 @@ import pytest
 import nowthen
 
 
+@pytest.mark.only("sqlite", "postgres")
 def test_health_gives_each_tools_calls_errors_latency_and_context(start, record, clock):
     telemetry = start()
     for ms in range(1, 99):

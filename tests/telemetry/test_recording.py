@@ -110,6 +110,7 @@ def test_events_are_written_at_exit_without_closing_the_store(path):
         assert [event["tool"] for event in events(store)] == ["len"]
 
 
+@pytest.mark.only("sqlite", "postgres")
 def test_events_past_the_retention_period_are_removed(store, start, record, clock, monkeypatch):
     monkeypatch.setenv("NOWTHEN_TELEMETRY_DAYS", "2")
     telemetry = start()

@@ -73,7 +73,7 @@ class Agent:
             history=self._conversation.history(),
             text=screened,
             at=shared.now() if at is None else moments.start_of(at, shared.zone, "at"),
-            intent=read_intent(typed),
+            intent=read_intent(typed, self._conversation.brain),
             web=self._web,
         )
         exchange.turn.trace.append(exchange.intent.describe())

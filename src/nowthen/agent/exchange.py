@@ -22,7 +22,7 @@ LONGEST_REFERENCE = 2000
 
 @dataclass(frozen=True, slots=True)
 class GoalReport:
-    """`action` is what was done to the goals, or `ambiguous` if one of them must be chosen."""
+    """`action` is what was done to the goals, or else why one of them must be chosen."""
 
     action: str
     goals: list[Goal]

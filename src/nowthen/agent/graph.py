@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from nowthen.agent import calling, wording
 from nowthen.agent.exchange import Chooser, Exchange, Outcome, Step
@@ -25,7 +25,8 @@ class State(TypedDict):
 
 def run(exchange: Exchange, chooser: Chooser) -> Iterator[str | ToolCall]:
     state = State(exchange=exchange, chooser=chooser, reply=Reply(""))
-    yield from compiled().stream(state, {"recursion_limit": 2 * MOST_STEPS}, stream_mode="custom")
+    emitted = compiled().stream(state, {"recursion_limit": 2 * MOST_STEPS}, stream_mode="custom")
+    return cast(Iterator[str | ToolCall], emitted)
 
 
 @cache

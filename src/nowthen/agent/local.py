@@ -108,7 +108,7 @@ def _goal(exchange: Exchange, action: GoalAction, text: str) -> Plan:
     candidates = fitting or exchange.brain.goals.list()
     exchange.turn.trace.append(f"{len(fitting)} open goals fit, so nothing is called.")
     exchange.asked = {"asked": "goal", "action": action, "among": [g.id for g in candidates]}
-    return wording.goals(GoalReport("ambiguous", candidates))
+    return wording.goals(GoalReport("ambiguous" if fitting else "unmatched", candidates))
 
 
 def _has_claim(text: str) -> bool:

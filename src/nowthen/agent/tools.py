@@ -124,7 +124,8 @@ class ManageGoal(Tool):
             change = close(self.goal, note=note, **origin)
         if change.goal is None:
             return GoalReport("ambiguous", change.candidates)
-        return GoalReport(self.action, [change.goal])
+        only_noted = self.action == "update" and not (self.text or due)
+        return GoalReport("note" if only_noted else self.action, [change.goal])
 
 
 TOOLS: dict[str, type[Tool]] = {

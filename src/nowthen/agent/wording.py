@@ -26,8 +26,14 @@ _WITHOUT_TOOLS = {
 _DONE_TO_GOAL = {
     "add": "New goal",
     "update": "Updated the goal",
+    "note": "Noted on the goal",
     "complete": "Marked as done",
     "abandon": "Dropped the goal",
+}
+_ABOVE_GOALS = {
+    "list": "Your open goals:",
+    "ambiguous": "Which goal do you mean?",
+    "unmatched": "No open goal seems to fit, so I've changed nothing. Do you mean one of these?",
 }
 _TAG = re.compile(r"<(?=\s*/?\s*memories)", re.IGNORECASE)
 
@@ -79,7 +85,8 @@ def cited(hit: Hit) -> str:
         details.append("later corrected")
     elif start != hit.said_at.date():
         details.append(f"true from {start}")
-    return f"{who} said: “{hit.text}” ({'; '.join(details)}; source: {hit.source or source.id})"
+    text = " ".join(hit.text.split())
+    return f"{who} said: “{text}” ({'; '.join(details)}; source: {hit.source or source.id})"
 
 
 def saved(write: Write) -> str:
@@ -101,15 +108,18 @@ def goals(report: GoalReport, *, ids: bool = False) -> str:
     lines = [_goal(goal) + f" [id {goal.id}]" * ids for goal in report.goals]
     if report.action in _DONE_TO_GOAL:
         return f"{_DONE_TO_GOAL[report.action]}: {lines[0]}"
-    lead = "Your open goals:" if report.action == "list" else "Which goal do you mean?"
+    lead = _ABOVE_GOALS[report.action]
     numbered = (f"{number}. {line}" for number, line in enumerate(lines, 1))
     return "\n".join([lead, *numbered]) if lines else "You have no open goals."
 
 
 def _goal(goal: Goal) -> str:
-    details = [f"set {goal.set_at.date()}", goal.due and f"due {goal.due}"]
-    details += [goal.note and f"note: {goal.note}"] * (goal.state == "open")
-    return f"“{goal.text}” ({'; '.join(filter(None, details))})"
+    details = [f"set {goal.set_at.date()}"]
+    if goal.due:
+        details.append(f"due {goal.due}")
+    if goal.note and goal.state == "open":
+        details.append(f"note: {goal.note}")
+    return f"“{goal.text}” ({'; '.join(details)})"
 
 
 def _searched(query: str, found: list[Page]) -> str:
