@@ -19,6 +19,7 @@ from nowthen.importers.items import Skipped
 MOST_EXPANSION, HARMLESS_SIZE = 400, 8 << 20
 SUFFIXES = set(".md .markdown .mdc .txt .text .csv .tsv .json .jsonl .ndjson .zip".split())
 _NOT_NOTES = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
+_BOILERPLATE = re.compile(r"(?:LICEN[CS]E|COPYING|requirements[\w-]*|CMakeLists)\.(?:txt|md)$")
 _CONVERSATIONS = re.compile(r"conversations(-\d+)?\.json")
 _ACCOUNT_FILES = {"user.json", "users.json", "chat.html"}
 _BROKEN_ZIP = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError
@@ -107,7 +108,7 @@ def _left_out(path: PurePath, export: bool) -> Skipped | None:
     if export and not _CONVERSATIONS.fullmatch(path.name):
         return Skipped("account files and attachments")
     wanted = path.suffix.lower() in SUFFIXES or path.name.upper() in ("README", "NOTES")
-    if not wanted or not all(map(_is_visible, path.parts)):
+    if not wanted or _BOILERPLATE.match(path.name) or not all(map(_is_visible, path.parts)):
         return Skipped("hidden files, and files of other types")
     return None
 

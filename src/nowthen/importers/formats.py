@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
-from nowthen.errors import InputError
 from nowthen.importers import (
     chatgpt,
     claude,
@@ -25,6 +24,7 @@ from nowthen.importers.items import (
     Options,
     Record,
     Skipped,
+    UnknownFormatError,
     Unreadable,
     name_in,
 )
@@ -33,7 +33,8 @@ from nowthen.importers.json_stream import Records
 HEAD = 1 << 16  # Characters.
 SAMPLE_RECORDS = 200
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\[\s*[\[{"\d]|\]\s*\Z|[-\d.,\s]+\]\s*\Z))')
+# Markdown may open with a bracket too: [![badge]...], ["A title"](...) or [[2026-03-01]].
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[[\s\[]*(?:\{|(?:"[^"]*"|-?[\d.]+)\s*,|\]\s*\Z))')
 _MARKUP = re.compile(r"\s*(?:<\?xml|<!doctype|<html|\{\\rtf)", re.IGNORECASE)
 
 Reader = Callable[[Record, Options], Iterator[Found]]
@@ -43,10 +44,6 @@ _READERS: list[tuple[Callable[[Record], bool], Reader]] = [
     (claude_code.recognises, claude_code.read),
     (mcp_memory.recognises, mcp_memory.read),
 ]
-
-
-class UnknownFormatError(InputError):
-    """In a folder such a file is passed over. One that was named is refused."""
 
 
 def head_of(file: File) -> str:

@@ -11,7 +11,7 @@ from nowthen.errors import InputError
 from nowthen.importers import files, formats, owners
 from nowthen.importers.batching import IMPORTED_BEFORE, Batches
 from nowthen.importers.files import File
-from nowthen.importers.items import Found, Item, Notice, Options, Skipped
+from nowthen.importers.items import Found, Item, Notice, Options, Skipped, UnknownFormatError
 from nowthen.importers.report import Report, note
 from nowthen.reading import moments
 from nowthen.reading.moments import When
@@ -57,7 +57,7 @@ def import_files(
     if report.refused:
         safe = "Nothing was imported."
         if report.imported and not dry_run:
-            safe = f"{report.imported:,} other items were imported, and a second run skips them."
+            safe = f"Imported so far: {report.imported:,}. A second run skips those."
         raise InputError("\n".join([*report.refused, safe]))
     return report
 
@@ -90,7 +90,7 @@ class _Import:
         try:
             yield
         except InputError as error:
-            if isinstance(error, formats.UnknownFormatError) and not file.named:
+            if isinstance(error, UnknownFormatError) and not file.named:
                 self._report.skipped["files in no known format"] += 1
                 note(self._report.warnings, f"{file.name} is in no known format.")
             else:
@@ -105,7 +105,7 @@ class _Import:
                 known = self._report.files + len(self._report.refused)
                 self.take_all(members, start, width)
             if self._report.files + len(self._report.refused) == known:
-                raise formats.UnknownFormatError("The archive holds no file of a known format.")
+                raise UnknownFormatError("The archive holds no file of a known format.")
             return
         head = formats.head_of(file)
         if starts_an_export(head):

@@ -3,12 +3,14 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Any
 
 from nowthen.checking import LONGEST_NAME
+from nowthen.errors import InputError
 from nowthen.reading.screening import redact
 
 Record = dict[str, Any]
@@ -76,12 +78,18 @@ Found = Item | Skipped | Notice | Unreadable
 Located = Iterator[tuple[str, Found]]  # Each with its place in the file, such as "line 3".
 
 
+class UnknownFormatError(InputError):
+    """In a folder such a file is passed over. One that was named is refused."""
+
+
 class MalformedError(ValueError):
     """One record cannot be read."""
 
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+    """It is the same however an editor has spelt accents and spaces."""
+    spelt = unicodedata.normalize("NFKC", json.dumps(parts, default=str, ensure_ascii=False))
+    return hashlib.sha256(spelt.encode(errors="surrogatepass")).hexdigest()
 
 
 def storable(text: str) -> str:

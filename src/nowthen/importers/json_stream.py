@@ -36,7 +36,7 @@ def lines(text: TextIO) -> Records:
         where = f"line {number}"
         if len(line) == LONGEST_RECORD:
             raise InputError(f"Line {number} is over {LONGEST_RECORD:,} characters long.")
-        if not (content := line.strip("\ufeff\x1a \t\n")):
+        if not (content := line.strip("\ufeff\x1a, \t\n")):
             continue
         try:
             value = _DECODER.decode(content)

@@ -23,12 +23,11 @@ from nowthen.importers.items import (
 )
 from nowthen.importers.json_stream import Records
 from nowthen.settings import DEFAULT_BRAIN
-from nowthen.transfer.readable import unguarded
 
 # Each field's headings, without case, spaces or punctuation. The first that a row fills is used.
 HEADINGS = {
     "text": "text memory content note notes fact message",
-    "at": "at saidat updatedat date datetime timestamp createdat created validfrom when time",
+    "at": "at saidat date datetime timestamp updatedat createdat created validfrom when time",
     "source": "source label",
     "speaker": "speaker author sender",
     "role": "role",
@@ -134,7 +133,7 @@ class _Reader:
             brain = self.brains.get(owner) if owner else DEFAULT_BRAIN
             if brain is None or self.options.brain not in (None, brain):
                 return Skipped(owners.OTHERS)
-        if not (text := unguarded(text_in(fields.get("text")))):
+        if not (text := text_in(fields.get("text"))):
             return Skipped("rows without text")
         if fields.get("status") in ("replaced", "retracted"):
             return Skipped("replaced and retracted memories")

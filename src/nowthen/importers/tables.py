@@ -8,13 +8,15 @@ from typing import TextIO
 
 from nowthen.checking import LONGEST_TEXT
 from nowthen.errors import InputError
-from nowthen.importers.items import Unreadable
+from nowthen.importers.items import UnknownFormatError, Unreadable
 from nowthen.importers.json_stream import Records
 from nowthen.importers.rows import field_of
+from nowthen.transfer.readable import unguarded
 
 SUFFIXES = (".csv", ".tsv")
 TITLE_LINES = 20  # How far down the header may be.
 LONGEST_HEADER = 10_000
+FENCE = "```"  # It closes a table that was copied from a chat.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ def find_header(head: str, *, expected: bool) -> Header | None:
         headers, key=lambda h: (len(h.known), len(list(filter(None, h.headings)))), default=None
     )
     if expected and best is None:
-        raise InputError(
+        raise UnknownFormatError(
             "It has no header with a column named text, memory, content, note or message. "
             "Give that name to the column that holds what to remember."
         )
@@ -57,12 +59,12 @@ def rows(text: TextIO, header: Header) -> Records:
     try:
         for row in reader:
             where, start = f"line {start}", header.line + 2 + reader.line_num
-            cells = [cell.strip() for cell in row]
+            cells = [unguarded(cell).strip() for cell in row]
             if width == 1:  # With one column, a comma is part of the text.
                 cells = [f"{header.delimiter} ".join(filter(None, cells))]
             if any(cells[width:]):
                 yield where, Unreadable("it has more cells than the header; quote its text")
-            elif any(cells) and cells != header.headings:
+            elif any(cells) and cells not in (header.headings, [FENCE]):
                 yield where, dict(zip(header.headings, cells, strict=False))
     except csv.Error as error:
         raise InputError(

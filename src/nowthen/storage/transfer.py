@@ -166,6 +166,11 @@ def file_damage(database: Database) -> list[str]:
     return [line for line in found if line != "ok"] + ["rows of no brain"] * bool(orphans)
 
 
+def is_corruption(error: StoreError) -> bool:
+    original = getattr(error.__cause__, "orig", None)
+    return str(getattr(original, "sqlite_errorname", "")).startswith("SQLITE_CORRUPT")
+
+
 def rebuild_file_indexes(database: Database) -> None:
     if file_of(database):
         with database.transaction(write=True) as connection:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from nowthen.brain import workings
-from nowthen.errors import NotFoundError
+from nowthen.errors import NotFoundError, StoreError
 from nowthen.storage import reads, transfer, vectors
 from nowthen.storage.ledger import Ledger
 from nowthen.storage.rebuilding import rebuild
@@ -42,20 +42,27 @@ def check(store: Store, *, brain: str | None = None, repair: bool = False) -> Ch
 
 
 def _inspect(store: Store, names: list[str]) -> Check:
-    database = shared(store).database
-    found = Check(problems=[f"the file: {fault}" for fault in transfer.file_damage(database)])
-    if found.problems:  # What is read from damaged pages would only mislead.
-        return found
-    for name in names:
-        with database.reading(name) as ledger:
-            found.brains += 1
-            found.sources += transfer.size(ledger, "source")
-            found.memories += transfer.size(ledger, "memory")
-            counts = {"memories that differ from their claims": _misplaced(ledger)}
-            counts |= _unindexed(ledger)
-            faults = [f"{what}: {count:,}" for what, count in counts.items() if count]
-            found.problems += [f"{name}: {f}" for f in transfer.broken_rows(ledger) + faults]
+    database, found = shared(store).database, Check()
+    try:
+        found.problems += [f"the file: {fault}" for fault in transfer.file_damage(database)]
+        # What is read from damaged pages would only mislead.
+        for name in [] if found.problems else names:
+            with database.reading(name) as ledger:
+                _inspect_brain(ledger, found)
+    except StoreError as error:
+        if not transfer.is_corruption(error):
+            raise
+        found.problems.append("the file: a page of it cannot be read")
     return found
+
+
+def _inspect_brain(ledger: Ledger, found: Check) -> None:
+    found.brains += 1
+    found.sources += transfer.size(ledger, "source")
+    found.memories += transfer.size(ledger, "memory")
+    counts = {"memories that differ from their claims": _misplaced(ledger)} | _unindexed(ledger)
+    faults = [f"{what}: {count:,}" for what, count in counts.items() if count]
+    found.problems += [f"{ledger.name}: {f}" for f in transfer.broken_rows(ledger) + faults]
 
 
 def _misplaced(ledger: Ledger) -> int:
