@@ -27,7 +27,7 @@ class Nowthen:
         self.brain = self.store.brain(USER)
 
     def fill(self, texts: list[str]) -> None:
-        """Judging is off while filling, so that every text stays a current memory, as in the peers."""
+        """Judging is off, so that every text stays a current memory, as it does in the peers."""
         from unittest.mock import patch
 
         with patch("nowthen.reading.judging.Judge.judge", return_value={}):

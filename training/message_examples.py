@@ -1,4 +1,4 @@
-"""Turns the corpus into examples for the message model. Each teaches only what it is labelled for."""
+"""Examples for the message model. Each teaches only what it is labelled for."""
 
 import random
 import re

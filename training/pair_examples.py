@@ -54,7 +54,7 @@ def some(count: float, firsts: list[str], seconds: list[str]) -> list[tuple[str,
 
 
 def with_other_value(family: Family, names: list[str]) -> list[tuple[str, str]]:
-    """A state, and the same sentence with another value. Writers tend to vary the whole sentence."""
+    """A state, and the same sentence with another value, which the corpus rarely has."""
     state = random.choice(family["states"])
     shared = " ".join([family.slot, *family["asks"], *(s for s in family["states"] if s != state)])
     values = [found for found in VALUE.finditer(state) if found[0] not in shared]
@@ -223,7 +223,7 @@ def dialogue_pairs(dialogues: list[dict]) -> Iterator[Pair]:
 
 
 def remark_pairs(remarks: Remarks) -> Iterator[Pair]:
-    """Most of what people say neither repeats, ends nor answers anything, however close it sounds."""
+    """Most of what people say repeats, ends and answers nothing, however close it sounds."""
     for remark, near_remarks, near_facts, near_questions in remarks:
         other = random.choice(near_remarks if random.random() < 0.65 else near_facts)
         earlier, later = random.sample([remark, other], 2)

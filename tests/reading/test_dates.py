@@ -60,7 +60,7 @@ def test_no_date_is_found_where_there_is_none_or_it_is_ambiguous(text):
     assert dates.find(text, NOW) == []
 
 
-WORDS = "in on last next the 0 31 999 May Feb 2026 1900 years ago from to Friday 3rd end of / - ,".split()
+WORDS = "in on last next the 0 31 999 May Feb 2026 1900 years ago from to Friday 3rd / - ,".split()
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join))

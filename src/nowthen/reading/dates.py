@@ -53,19 +53,24 @@ _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True)
 _UNIT = r"(?P<unit>day|week|fortnight|month|year)s?"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
-_CUES = "in since from until till during before after between and starting effective"
+_HOLIDAY = rf"(?P<holiday>{'|'.join(_HOLIDAYS)})"
+_NO_VERB = r"(?! (?:be|have|not|take|need)\b)"  # "this may take"
+_ON = r"(?<=\bon )"
+_CUES = "in since from until till during before after between starting effective and to"
 _CUED = "(?:" + "|".join(rf"(?<=\b{cue} )" for cue in [*_CUES.split(), "as of"]) + ")"
 _DATE_WORDS = {*_CUES.split(), *"as of on by back beginning onwards with effect the then".split()}
 _ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
 
+_PAST_WORDS = """was were did had ago since went came got took met saw ran bought sold left began
+quit ate won lost made paid spent broke flew gave became built wrote drove found told said fell
+swam sang rode taught caught brought kept sent""".split()
 _PAST = re.compile(
-    r"\b(?:was|were|did|had|ago|went|came|got|took|met|saw|ran|bought|sold|left|began|quit|ate|won"
-    r"|lost|made|paid|spent|broke|flew|gave|became|since|(?!need|booked|planned|scheduled)\w{3,}ed)\b",
-    re.IGNORECASE,
+    rf"\b(?:{'|'.join(_PAST_WORDS)}|(?!need|booked|planned|scheduled)\w{{3,}}ed)\b", re.IGNORECASE
 )
 _FUTURE = re.compile(
     r"\b(?:will|shall|won't|going to|gonna|due|booked|planned|scheduled|deadline|starts|starting"
-    r"|begins|opens|ends|expires|until|i start|we start|(?:am|is|are|im) \w+ing)\b|'ll\b|'(?:m|re) \w+ing\b",
+    r"|begins|opens|ends|expires|until|i start|we start|(?:am|is|are|im) \w+ing)\b"
+    r"|['’](?:ll|(?:m|re) \w+ing)\b",
     re.IGNORECASE,
 )
 
@@ -97,7 +102,17 @@ def find(text: str, now: datetime, direction: Direction | None = None) -> list[D
             except (ValueError, OverflowError):  # Such as 31 February.
                 continue
             found.append(Dated(match.span(), _narrowed(period, parts.get("part")), relative))
-    return sorted(found, key=lambda dated: dated.span)
+    found.sort(key=lambda dated: dated.span)
+    return [dated for place, dated in enumerate(found) if _is_cued(text, dated, found[:place])]
+
+
+def _is_cued(text: str, dated: Dated, earlier: list[Dated]) -> bool:
+    """After "and" or "to", one word is a date only in a range: not in "Tom and June"."""
+    start, end = dated.span
+    joiner = re.search(r" (?:and|to) $", text[:start], re.IGNORECASE)
+    if not joiner or dated.relative or not text[start:end].isalnum():
+        return True
+    return bool(earlier) and earlier[-1].span[1] == joiner.start()
 
 
 def is_only_a_date(clause: str) -> bool:
@@ -253,23 +268,21 @@ _GRAMMAR = [
     for pattern, read, relative in (
         (rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:T[\d:.+Z]+)?", _day, False),
         (r"(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>(?:19|20)\d\d)", _numeric, False),
-        (rf"(?:the )?{_DAY}[ -](?:of )?{_MONTH}(?! (?:be|have|not)\b){_OF_YEAR}?", _day, False),
+        (rf"(?:the )?{_DAY}[ -](?:of )?{_MONTH}{_NO_VERB}{_OF_YEAR}?", _day, False),
         (rf"(?<!\bi ){_MONTH}\.? (?:the )?{_DAY}{_OF_YEAR}?", _day, False),
         (rf"(?:the )?{_PART}?(?:{_MONTH}|{_SEASON}){_OF_YEAR}", _month, False),
-        (rf"(?:{_STEP} |(?<=\bat )|(?<=\bon )|{_CUED})(?P<holiday>{'|'.join(_HOLIDAYS)}){_OF_YEAR}?", _day, False),
-        (rf"(?:the )?{_PART}?{_STEP} (?:{_MONTH}(?! (?:be|have|not|take|need)\b)|{_SEASON})", _month, True),
+        (rf"(?:{_STEP} |(?<=\bat )|{_ON}|{_CUED}){_HOLIDAY}{_OF_YEAR}?", _day, False),
+        (rf"(?:the )?{_PART}?{_STEP} (?:{_MONTH}{_NO_VERB}|{_SEASON})", _month, True),
         (rf"(?:(?:the )?{_PART}|{_CUED}){_MONTH}(?!')", _month, False),
         (rf"(?P<name>{'|'.join(_DAYS)})", _named_day, True),
         (rf"(?P<recent>the (?:last|past)) {_COUNT} {_UNIT}", _counted, True),
         (rf"(?:the )?{_PART}?{_STEP} (?P<unit>weekend|week|month|year)", _calendar_unit, True),
         (rf"{_COUNT} {_UNIT} (?P<ago>ago|back)", _counted, True),
         (rf"in {_COUNT} {_UNIT}", _counted, True),
-        (rf"(?:{_STEP} |(?<=\bon )|{_CUED}){_WEEKDAY}(?! to \w+day)", _weekday, True),
+        (rf"(?:{_STEP} |{_ON}|{_CUED}){_WEEKDAY}(?! to \w+day)", _weekday, True),
         (rf"(?:(?:the )?{_PART}|{_CUED}){_YEAR}", _year, False),
-        (r"(?:(?<=\bon )|(?<=\bfrom ))the (?P<day>[0-3]?\d)(?:st|nd|rd|th)(?=\s*[.,!?]|$)", _day_of_month, True),
+        (rf"(?:{_ON}|(?<=\bfrom ))the {_DAY}(?<=[a-z])(?=\s*[.,!?]|$)", _day_of_month, True),
     )
 ]  # fmt: skip
-_WORTH_A_LOOK = re.compile(
-    rf"\d|day\b|\b(?:{'|'.join([*MONTHS, *_SEASONS, *_STEPS, *_HOLIDAYS])}|ago|back|to[mn]|week|fortn|month|year)",
-    re.IGNORECASE,
-)
+_FIRST_LETTERS = [*MONTHS, *_SEASONS, *_STEPS, *_HOLIDAYS, *"ago back tom ton week fortn".split()]
+_WORTH_A_LOOK = re.compile(rf"\d|day|month|year|\b(?:{'|'.join(_FIRST_LETTERS)})", re.IGNORECASE)

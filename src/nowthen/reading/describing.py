@@ -1,4 +1,4 @@
-"""Works out everything about a claim once its words are chosen: kind, time, entities, importance."""
+"""Works out the rest of a claim once its words are chosen: kind, time, entities, importance."""
 
 import hashlib
 import json

@@ -22,7 +22,8 @@ _CHANGE = re.compile(
     r"\b(?:mov|relocat|switch|chang|migrat|upgrad|downgrad|replac|renam|join|leav|left|quit|retir"
     r"|becom|becam|increas|rais|ris(?:e|ing)|rose|drop|reduc|lower|transfer|promot|swap|stop"
     r"|(?:go|goes|going|went) (?:up|down)|(?:take|takes|taking|took) (?:over|effect)|instead"
-    r"|started|began|(?:i|we|he|she|they)(?:'\w+| am| are| will)? (?:start|begin)|start\w* (?:at|as|using))",
+    r"|started|began|(?:i|we|he|she|they)(?:'\w+| am| are| will)? (?:start|begin)"
+    r"|start\w* (?:at|as|using))",
     re.IGNORECASE,
 )
 _HEADING = re.compile(rf"\A\s*(?:#+ )?([^\n]{{4,{LONGEST_HEADING}}}?)(?::\s|\s[-–—]\s|\n)")

@@ -1,4 +1,4 @@
-"""Decides how a new claim bears on its nearest memories: repeats, replaces, retracts, or neither."""
+"""Decides whether a new claim repeats, replaces or retracts its nearest memories."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -53,12 +53,25 @@ class Judge:
         if unseen:
             scored = pair_model().compare(list(unseen), list(unseen.values()))
             self._bearings.update(zip(unseen, scored, strict=True))
-        return {
-            claim: decide(
-                claim, [(n.claim, self._bearings[_texts(claim, n.claim)]) for n in nearest]
-            )
-            for claim, nearest in neighbours.items()
-        }
+        judged = {}
+        for claim, nearest in neighbours.items():
+            bearings = [(near.claim, self._bearings[_texts(claim, near.claim)]) for near in nearest]
+            judged[claim] = decide(claim, bearings)
+        return _deferred(judged)
+
+
+def _deferred(judged: dict[Claim, list[Judgement]]) -> dict[Claim, list[Judgement]]:
+    """In "I got the job! I start in May", the old job ends in May, by the second claim alone."""
+    ahead = {
+        (claim.source, judgement.other): claim
+        for claim, judgements in judged.items()
+        for judgement in judgements
+        if claim.valid_from > claim.said_at and judgement.kind == "replaces"
+    }
+    return {
+        claim: [j for j in judgements if ahead.get((claim.source, j.other), claim) is claim]
+        for claim, judgements in judged.items()
+    }
 
 
 def _arrives_late(claim: Claim, other: Claim) -> bool:

@@ -80,7 +80,7 @@ def sentences(text: str, span: Span) -> list[Span]:
 
 
 def bounded(text: str, span: Span, longest: int = LONGEST_SENTENCE) -> Iterator[Span]:
-    """The span without its outer spaces, in pieces if it is too long. An empty one gives nothing."""
+    """The span without its outer spaces, in pieces if it is too long."""
     start, end = trimmed(text, span)
     while end - start > longest:
         cut = max(text.rfind(space, start + longest // 2, start + longest) for space in " \n")
@@ -93,7 +93,7 @@ def bounded(text: str, span: Span, longest: int = LONGEST_SENTENCE) -> Iterator[
 
 
 def clauses(text: str, sentence: Span) -> list[Span]:
-    """Every stretch between two places where a claim could begin or end, without the joining words."""
+    """The stretches between the places where a claim could begin or end, less joining words."""
     found, start = [], sentence[0]
     for match in _outside_code(_CLAUSE_END, text, sentence):
         if match.start() > start:

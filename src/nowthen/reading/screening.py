@@ -22,7 +22,8 @@ _CREDENTIALS = [
         r"(?i:\b(?:pass(?:word|phrase|code)|api key|secret key|token)\b(?: (?:for|to|on|at)"
         r"(?: [\w.'-]+){1,4}?)? (?:is|was)(?: now)?):? [\"'`]?"
         r"(?P<secret>(?=\S{0,40}(?:[\d!@#$%^&*]|[a-z][A-Z]))(?![$<{\[])[^\s\"'`]{4,}[^\s\"'`.,])",
-        r"(?i)\b(?:pin|cvv|cvc)(?: code| number)?(?: (?:for|to|on)(?: \w+){1,3}?)?(?: is|:) (?P<secret>\d{3,8})\b",
+        r"(?i)\b(?:pin|cvv|cvc)(?: code| number)?(?: (?:for|to|on)(?: \w+){1,3}?)?(?: is|:)"
+        r" (?P<secret>\d{3,8})\b",
         r"\b(?P<secret>\d{3}-\d\d-\d{4})\b(?<!000-00-0000)",
     )
 ]

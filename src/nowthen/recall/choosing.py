@@ -16,6 +16,7 @@ from nowthen.words import terms
 ANSWERS = 0.5  # On the calibrated chance.
 ALSO_ANSWERS = 0.4  # Once the verdict is "found", missing an item of a list is the worse error.
 COULD_ANSWER = 0.04  # Enough for a memory to take the place of a rival that answers.
+BORROWED = 0.65  # The least share of that rival's chance that it then gets.
 TOLD_LATER = timedelta(days=7)
 # These ask about one value's own circumstances, which its rivals do not share.
 _ABOUT_THE_VALUE = re.compile(r"^\W*(?:why|how come|when did|how long)\b", re.IGNORECASE)
@@ -53,7 +54,8 @@ def choose(
     own = {candidate: candidate.chance for candidate in candidates}
     if not _ABOUT_THE_VALUE.match(question.plain):
         for candidate in candidates:
-            borrowed = 0.95 * max((own[mate] for mate in mates[candidate]), default=0)
+            best_rival = max((own[mate] for mate in mates[candidate]), default=0)
+            borrowed = best_rival * (BORROWED + (1 - BORROWED) * own[candidate])
             if COULD_ANSWER < own[candidate] < borrowed:
                 candidate.chance = candidate.trace.scores["through a rival"] = borrowed
     answering = sorted((c for c in candidates if c.chance > ALSO_ANSWERS), key=lambda c: -_merit(c))

@@ -3,74 +3,136 @@
 "When does my son's school close?" needs "My son goes to Hartwell" to reach "Hartwell closes at 4".
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
+from nowthen.recall.answering import Answerer
 from nowthen.recall.candidates import Candidate, Field
-from nowthen.storage.index import Index
+from nowthen.storage.index import Index, Numbers
 from nowthen.storage.schema import mentions
 from nowthen.storage.views import View
 from nowthen.words import specifics, terms
+from nowthen.workings import Workings
 
 MOST_LINKS = 2
-STARTS, PER_NAME, READ = 3, 3, 4  # Memories to start from, ends for each name, paths to score.
-
-Path = list[Candidate]
-
-
-def covered(found: Field, path: Sequence[Candidate]) -> float:
-    """How much of the question's wording a path holds, with rare terms counting most."""
-    held = {term for candidate in path for term in terms(candidate.text)}
-    return sum(weight for term, weight in found.scored.weights.items() if term in held)
+STARTS, PER_NAME, READ = 3, 3, 3  # Memories to start from, ends for each name, paths to score.
+PATH_ANSWERS = 0.6
+BETTER_BY = 0.1  # A path adds nothing unless it answers better than its start does alone.
+_IDENTIFIER = re.compile(r"\w+(?:[-_]\w+)+")
 
 
-def starts(found: Field, answers: Sequence[Candidate]) -> list[Path]:
+@dataclass(frozen=True, slots=True)
+class Path:
+    memories: tuple[Candidate, ...]
+    names: tuple[str, ...] = ()  # The name that joins each memory to the next.
+
+    @property
+    def end(self) -> Candidate:
+        return self.memories[-1]
+
+
+def follow(
+    workings: Workings, found: Field, answerer: Answerer, direct: list[Candidate]
+) -> list[Candidate]:
+    """The answers, led by the end of a path and the memories on it if one answers better."""
+    paths = _starts(found, direct) if answerer.question.mode == "now" else []
+    for _ in range(1 if direct else MOST_LINKS):
+        if not paths:
+            break
+        with workings.searching(answerer.question.at) as (index, view):
+            paths = _extended(index, view, found, paths)
+        chances = dict(zip(paths, answerer.chances([p.memories for p in paths]), strict=True))
+        if good := [path for path in paths if _answers(path, chances[path], direct)]:
+            best = max(good, key=lambda path: chances[path] + 0.2 * _covered(found, path.memories))
+            _record(found, best, chances[best])
+            others = [c for c in direct if c not in best.memories and c.chance > chances[best]]
+            return [best.end, *best.memories[:-1], *others]
+    return direct
+
+
+def _answers(path: Path, chance: float, direct: list[Candidate]) -> bool:
+    if chance < PATH_ANSWERS:
+        return False
+    if path.end in direct:
+        return True
+    return chance > max(candidate.chance for candidate in (path.memories[0], *direct)) + BETTER_BY
+
+
+def _record(found: Field, path: Path, chance: float) -> None:
+    path.end.chance = path.end.trace.scores["through links"] = chance
+    for memory, name in zip(path.memories, path.names, strict=False):
+        path.end.trace.via += [memory.text, name]
+    for memory in path.memories:
+        memory.trace.dropped = None
+        if memory not in found.memories:
+            found.memories.append(memory)
+
+
+def _covered(found: Field, memories: Sequence[Candidate]) -> float:
+    """The share of the question's wording that they hold, with rare terms counting most."""
+    held, weights = (
+        {term for memory in memories for term in terms(memory.text)},
+        found.scored.weights,
+    )
+    return sum(weights[term] for term in held & weights.keys()) / max(sum(weights.values()), 1e-6)
+
+
+def _promise(found: Field, path: Path) -> float:
+    return _covered(found, path.memories) + path.end.trace.scores["rank"] / 2
+
+
+def _starts(found: Field, direct: list[Candidate]) -> list[Path]:
     """The memories that hold a word of the question which the best answer lacks."""
-    given = covered(found, answers[:1])
-    useful = [
-        c
-        for c in found.memories
-        if found.in_time[c.entry] and covered(found, [*answers[:1], c]) > given
+    given = _covered(found, direct[:1])
+    paths = [
+        Path((memory,))
+        for memory in found.memories
+        if found.in_time[memory.entry] and _covered(found, [*direct[:1], memory]) > given + 1e-6
     ]
-    return [
-        [c]
-        for c in sorted(useful, key=lambda c: -covered(found, [c]) - c.trace.scores["rank"])[
-            :STARTS
-        ]
-    ]
+    return sorted(paths, key=lambda path: -_promise(found, path))[:STARTS]
 
 
-def extend(index: Index, view: View, found: Field, paths: Sequence[Path]) -> list[tuple[Path, str]]:
-    """Each path one link longer, with the name that makes the link. The most promising come first."""
-    names: dict[int, list[str]] = defaultdict(list)
-    for mention in view.ledger.select(mentions, "claim", {path[-1].entry for path in paths}):
-        names[mention.claim].append(mention.name)
-    steps: dict[tuple[int, int], str] = {}
-    for place, path in enumerate(paths):
-        last = path[-1]
-        for name in [*names[last.entry], *sorted(specifics(last.text))]:
-            words = terms(name)
-            if not words or set(words) <= found.scored.weights.keys():
-                continue
-            ends = reduce(np.intersect1d, (index.postings(view.ledger, word) for word in words))
-            ends = ends[ends < len(found.in_time)]
-            ends = ends[
-                found.in_time[ends] & ~np.isin(ends, [candidate.entry for candidate in path])
-            ]
-            for end in ends[np.argsort(-found.total[ends])[:PER_NAME]].tolist():
-                steps.setdefault((place, end), name)
-    known = {candidate.entry: candidate for candidate in found.memories}
+def _extended(index: Index, view: View, found: Field, paths: Sequence[Path]) -> list[Path]:
+    named: dict[int, list[str]] = defaultdict(list)
+    for mention in view.ledger.select(mentions, "claim", {path.end.entry for path in paths}):
+        named[mention.claim].append(mention.name)
+    steps: dict[tuple[Path, int], str] = {}
+    for path in paths:
+        text, visited = path.end.text, {memory.entry for memory in path.memories}
+        for name in [*named[path.end.entry], *_IDENTIFIER.findall(text), *sorted(specifics(text))]:
+            ends = [end for end in _naming(index, view, found, name).tolist() if end not in visited]
+            for end in ends[:PER_NAME]:
+                steps.setdefault((path, end), name)
+    known = {memory.entry: memory for memory in found.memories}
     known |= {c.entry: c for c in found.load(view, {end for _, end in steps} - known.keys())}
     longer = [
-        ([*paths[place], known[end]], name) for (place, end), name in steps.items() if end in known
+        Path((*path.memories, known[end]), (*path.names, name))
+        for (path, end), name in steps.items()
+        if end in known and _needs_each_step(found, (*path.memories, known[end]))
     ]
-    # The start has to bring something that the end lacks, or the end could answer alone.
-    needed = [
-        (path, name) for path, name in longer if covered(found, path) > covered(found, path[1:])
-    ]
-    return sorted(
-        needed, key=lambda step: -covered(found, step[0]) - step[0][-1].trace.scores["rank"]
-    )[:READ]
+    return sorted(longer, key=lambda path: -_promise(found, path))[:READ]
+
+
+def _naming(index: Index, view: View, found: Field, name: str) -> Numbers:
+    """The best memories that have a name. One that the question has needs no link to reach."""
+    words = terms(name)
+    if set(words) <= found.scored.weights.keys():
+        return np.zeros(0, np.int64)
+    ends = reduce(np.intersect1d, (index.postings(view.ledger, word) for word in words))
+    ends = ends[ends < len(found.in_time)].astype(np.int64)
+    ends = ends[found.in_time[ends]]
+    return ends[np.argsort(-found.total[ends])[: PER_NAME + MOST_LINKS]]
+
+
+def _needs_each_step(found: Field, memories: Sequence[Candidate]) -> bool:
+    """The start must hold a part of the question that the rest lacks, and the end be about it."""
+    whole = _covered(found, memories) - 1e-6
+    relevant = whole > _covered(found, memories[:-1]) or (
+        memories[-1].closeness > memories[0].closeness - 0.25
+    )
+    return relevant and whole > _covered(found, memories[1:])

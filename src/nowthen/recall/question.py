@@ -13,15 +13,17 @@ from nowthen.reading.moments import TICK
 Mode = Literal["now", "period", "before", "first"]
 
 _PREPOSITION = re.compile(
-    r",?\s*\b(?P<word>(?:back )?(?:in|on)|at|during|as of|as at|around|by|until|before|prior to|after|since|from|between)? ?$",
+    r",?\s*\b(?P<word>(?:back )?(?:in|on)|at|during|as of|as at|around|by|until"
+    r"|before|prior to|after|since|from|between)? ?$",
     re.IGNORECASE,
 )
 _BEFORE = re.compile(
-    r"\b(?:used? to|previous(?:ly)?|former(?:ly)?|prior|predecessor|(?:my|our|the|'s) (?:old|ex|earlier))\b",
+    r"\b(?:(?:i|we|who|he|she|they) used to|used to (?:be|have)|previous(?:ly)?|former(?:ly)?"
+    r"|prior|predecessor|(?:my|our|the|'s) (?:old|ex|earlier))\b",
     re.IGNORECASE,
 )
 _BEFORE_IF_PAST = re.compile(
-    r"\b(?:before|earlier|back then|in the past|(?:my|our) last)\b", re.IGNORECASE
+    r"\b(?:before|use to|earlier|back then|in the past|(?:my|our) last)\b", re.IGNORECASE
 )
 _FIRST = re.compile(
     r"\b(?:original(?:ly)?|initial(?:ly)?|at first|to (?:begin|start) with|first)\b", re.IGNORECASE
@@ -34,6 +36,11 @@ _PAST_TENSE = re.compile(
 _FOR_THE_SOURCE = re.compile(
     r"^(?:which|what) (?:note|source|document|doc|file|message|memory|conversation)s? "
     r"(?:\w+s|set|said|gave|told (?:me|us|you))(?: (?:me|us|you))?(?: that)?\b",
+    re.IGNORECASE,
+)
+_SEVERAL = re.compile(
+    r"^\W*(?:list\b|(?:what|who|which) are\b"
+    r"|(?:what|which) (?:\w+ )?\w{2,}[^\Ws]s (?:do|does|have|has|am|are|can|did)\b)",
     re.IGNORECASE,
 )
 _PRESENT = re.compile(
@@ -50,6 +57,10 @@ class Question:
     period: Period | None = None
     anchor: str = ""  # What it asks to go back from, as in "before the Tesla".
     tense: dates.Direction = "nearest"
+
+    @property
+    def several(self) -> bool:
+        return _SEVERAL.match(self.plain) is not None
 
     def describe_time(self) -> str:
         if self.period is not None:
@@ -86,7 +97,9 @@ def read_question(text: str, at: datetime, as_of: datetime | None) -> Question:
         mode = "first"
     elif _BEFORE.search(plain) or (past and _BEFORE_IF_PAST.search(plain)):
         mode = "before"
-    anchor = found_anchor[1] if mode == "before" and (found_anchor := _ANCHOR.search(plain)) else ""
+    anchor = ""
+    if mode == "before" and (anchored := _ANCHOR.search(plain)):
+        anchor, plain = anchored[1], plain.replace(anchored[0], "before")
     return Question(text=text, plain=plain, mode=mode, at=as_of or at, anchor=anchor, tense=tense)
 
 

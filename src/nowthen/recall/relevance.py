@@ -1,7 +1,7 @@
-"""Scores every entry against a query, by meaning and by words. All statistics are the brain's own."""
+"""Scores every entry against a query, by meaning and by words, with the brain's own statistics."""
 
 from dataclasses import dataclass
-from math import log
+from math import log, sqrt
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from nowthen.storage.ledger import Ledger
 from nowthen.words import terms
 
 K1, B = 1.2, 0.5  # BM25. Entries are short, so a term counts once however often it comes.
+MEANING_WEIGHT = 1.4
 MOST_TERMS = 48
 # Small brains have too few entries to estimate a spread from, so these are the least assumed.
 LEAST_COSINE_SPREAD, LEAST_BM25_SPREAD = 0.08, 0.5
@@ -25,11 +26,17 @@ class Relevance:
 
     def combined(self) -> Scores:
         """Both scores in standard deviations, added."""
-        cosine = (self.cosine - self.cosine.mean()) / max(self.cosine.std(), LEAST_COSINE_SPREAD)
-        total: Scores = cosine + (self.bm25 - self.bm25.mean()) / max(
-            self.bm25.std(), LEAST_BM25_SPREAD
-        )
-        return total
+        cosine = _standardised(self.cosine, LEAST_COSINE_SPREAD, MEANING_WEIGHT)
+        cosine += _standardised(self.bm25, LEAST_BM25_SPREAD, 1)
+        return cosine
+
+
+def _standardised(scores: Scores, least_spread: float, weight: float) -> Scores:
+    mean = float(scores.sum()) / len(scores)
+    spread = sqrt(max(float(np.einsum("i,i", scores, scores)) / len(scores) - mean**2, 0))
+    centred = scores - np.float32(mean)
+    centred *= np.float32(weight / max(spread, least_spread))
+    return centred
 
 
 def relevance(index: Index, ledger: Ledger, query: str, vector: Vector) -> Relevance:

@@ -1,5 +1,6 @@
 """Fast ranked search over memories and turns. It gives no verdict."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -14,7 +15,7 @@ from nowthen.reading import dates
 from nowthen.recall.conversation import rank_sources
 from nowthen.recall.relevance import Relevance, holding, in_scope, of_sources, relevance
 from nowthen.records import Hit, Kind
-from nowthen.storage.index import KINDS, Index, Mask, best
+from nowthen.storage.index import KINDS, Index, Mask, Numbers, best
 from nowthen.storage.listing import sources_with
 from nowthen.storage.reads import memory_ids
 from nowthen.storage.schema import microseconds
@@ -90,34 +91,33 @@ def ranked(
     floor = min(float(scores[shortlist[-1]]), 0)
     lifted = scores[shortlist] - floor
     sources, own, totals = rank_sources(index, shortlist, lifted, scored.speakers, period)
-    # A note gives a hit for each of its memories, so those are ranked as entries.
-    in_notes = shortlist[index.sources.note[entries.source[shortlist]]]
-    places = np.searchsorted(sources, entries.source[in_notes])
-    share = (scores[in_notes] - floor) / np.maximum(own[places], 1e-6)
-    note_scores = totals[places] * np.minimum(share, 1)
-    found = {int(in_notes[n]): float(note_scores[n]) for n in best(note_scores, limit)}
-    plain = set()
+    # A note gives a hit for each of its memories, in proportion to their scores.
+    in_notes = index.sources.note[entries.source[shortlist]]
+    places = np.searchsorted(sources, entries.source[shortlist[in_notes]])
+    note_scores = totals[places] * lifted[in_notes] / np.maximum(own[places], 1e-6)
+    found = {int(shortlist[in_notes][n]): float(note_scores[n]) for n in best(note_scores, limit)}
     chats = best(totals, 2 * limit, ~index.sources.note[sources])
-    of_chats = (
-        np.flatnonzero(np.isin(entries.source, sources[chats], kind="table") & (memories | turns))
-        if len(chats)
-        else chats
-    )
+    spoken = _by_source(index, sources[chats], memories | turns)
     for place in chats.tolist():
-        own_entries = of_chats[entries.source[of_chats] == sources[place]]
-        claims, whole = own_entries[memories[own_entries]], own_entries[turns[own_entries]]
-        claim = int(claims[scores[claims].argmax()]) if len(claims) else None
-        if claim is not None and (
-            not len(whole) or scores[claim] - floor >= STANDS_FOR_TURN * own[place]
-        ):
-            found[claim] = float(totals[place])
-        elif len(whole):
-            turn = int(whole[scores[whole].argmax()])
-            found[turn] = float(totals[place])
-            if not memories[turn]:
-                plain.add(turn)
+        if options := spoken.get(int(sources[place])):
+            least = floor + STANDS_FOR_TURN * own[place]
+            shown = max(
+                options, key=lambda n: (memories[n] and scores[n] >= least, turns[n], scores[n])
+            )
+            found[shown] = float(totals[place])
     top = dict(sorted(found.items(), key=lambda item: -item[1])[:limit])
-    return top, plain & top.keys()
+    return top, {entry for entry in top if not memories[entry]}
+
+
+def _by_source(index: Index, sources: Numbers, allowed: Mask) -> dict[int, list[int]]:
+    found: dict[int, list[int]] = defaultdict(list)
+    if len(sources):
+        wanted = np.zeros(index.sources.size, np.bool_)
+        wanted[sources] = True
+        owners = index.entries.source
+        for entry in np.flatnonzero(wanted[owners] & allowed).tolist():
+            found[int(owners[entry])].append(entry)
+    return found
 
 
 def _with_status(index: Index, view: View, entry: int, hit: Hit, held: Mask) -> Hit:

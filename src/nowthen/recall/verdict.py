@@ -15,7 +15,6 @@ from nowthen.records import Recall, Trace, Verdict
 from nowthen.workings import Workings
 
 TURN_ANSWERS = 0.6  # A turn was not judged worth keeping, so it takes more to answer from one.
-PATH_ANSWERS = 0.6
 RELATED = 3
 
 
@@ -31,16 +30,9 @@ def recall(workings: Workings, question: Question, scope: str, limit: int) -> Re
     answerer = Answerer(question, workings.brain, found.speakers)
     answerer.score(found.memories)
     chosen = choosing.choose(question, found.memories, found.links)
-    chosen = _through_links(workings, found, answerer, chosen) or chosen
-    considered = list(found.memories)
-    if not chosen:
-        answerer.score(found.turns)
-        chosen = sorted(
-            (t for t in found.turns if t.chance > TURN_ANSWERS), key=lambda turn: -turn.chance
-        )
-        for turn in set(found.turns) - set(chosen):
-            turn.trace.dropped = turn.trace.dropped or "does not answer"
-        considered += found.turns
+    chosen = hops.follow(workings, found, answerer, chosen)
+    considered = found.memories + ([] if chosen else found.turns)
+    chosen = chosen or _from_turns(answerer, found.turns)
     trace.considered = [candidate.trace for candidate in considered]
     if not chosen:
         return _result(workings, question, "unknown", _related(found)[: min(limit, RELATED)], trace)
@@ -52,47 +44,12 @@ def recall(workings: Workings, question: Question, scope: str, limit: int) -> Re
     return _result(workings, question, "conflict" if sides else "found", chosen[:limit], trace)
 
 
-def _through_links(
-    workings: Workings, found: Field, answerer: Answerer, direct: list[Candidate]
-) -> list[Candidate]:
-    """The end of the best path that answers, then the memories that lead to it."""
-    question = answerer.question
-    paths = hops.starts(found, direct) if question.mode == "now" else []
-    names: dict[tuple[Candidate, ...], list[str]] = {}
-    for _ in range(hops.MOST_LINKS):
-        if not paths:
-            break
-        with workings.searching(question.at) as (index, view):
-            steps = hops.extend(index, view, found, paths)
-        paths = [path for path, _ in steps]
-        names.update(
-            {tuple(path): [*names.get(tuple(path[:-1]), []), name] for path, name in steps}
-        )
-        scored = zip(answerer.chances(paths), paths, strict=True)
-        # A path adds nothing if its start answers alone.
-        good = [
-            (p, path)
-            for p, path in scored
-            if p > PATH_ANSWERS and (path[-1] in direct or p > path[0].chance + 0.1)
-        ]
-        if good:
-            chance, path = max(good, key=lambda pair: pair[0] + 0.1 * hops.covered(found, pair[1]))
-            if direct and direct[0] not in path and direct[0].chance > chance:
-                break
-            end = path[-1]
-            end.chance = end.trace.scores["through links"] = chance
-            end.trace.via = [
-                step
-                for c, name in zip(path, names[tuple(path)], strict=False)
-                for step in (c.text, name)
-            ]
-            for candidate in path:
-                candidate.trace.dropped = None
-            found.memories += [candidate for candidate in path if candidate not in found.memories]
-            return [end, *path[:-1], *(c for c in direct if c not in path)]
-        if direct:
-            break
-    return []
+def _from_turns(answerer: Answerer, turns: list[Candidate]) -> list[Candidate]:
+    answerer.score(turns)
+    for turn in turns:
+        if turn.chance <= TURN_ANSWERS:
+            turn.trace.dropped = turn.trace.dropped or "does not answer"
+    return sorted((t for t in turns if not t.trace.dropped), key=lambda turn: -turn.chance)
 
 
 def _narrowest(chosen: list[Candidate]) -> list[Candidate]:
@@ -117,6 +74,8 @@ def _narrowest(chosen: list[Candidate]) -> list[Candidate]:
 def _conflict(chosen: list[Candidate], found: Field, question: Question) -> list[Candidate]:
     """The best answer and the memory that it is in open conflict with, the newer first."""
     top = chosen[0]
+    if question.several:  # "Which languages do I speak?" has room for both.
+        return []
     for other in chosen[1:]:
         both_hold = all(choosing.status(c, question.at) == "current" for c in (top, other))
         if both_hold and question.mode == "now" and _in_doubt(top, other, found.links):
