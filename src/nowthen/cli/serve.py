@@ -68,8 +68,8 @@ def serve(
         raise InputError("--demo has a store of its own, and runs on loopback only.")
     with ExitStack() as stack:
         location = Path(stack.enter_context(TemporaryDirectory()), "demo.db") if demo else store
-        opened = stack.enter_context(nowthen.open(location))
-        opened.brain(chosen.brain)
+        opened = stack.enter_context(nowthen.open(location, reader="local" if demo else None))
+        opened.brain(chosen.brain)  # Refuses a bad name now, and not at the first request.
         server = running.server(create_app(opened, chosen))
         listener = stack.enter_context(running.listen(host, port))
         if demo:
@@ -118,10 +118,10 @@ def create(
         parts = shared(opened)
         secret = tokens.create(parts.database, name, brains, write=write, now=parts.now())
     if json:
-        return output.show_json({"name": name, "token": secret, "brains": brains, "write": write})
-    print(secret)
-    print("It is not shown again. Servers on this store now need a token.", file=sys.stderr)
-    return None
+        output.show_json({"name": name, "token": secret, "brains": brains, "write": write})
+    else:
+        print(secret)
+        print("It is not shown again. Servers on this store now need a token.", file=sys.stderr)
 
 
 @token.command("list")

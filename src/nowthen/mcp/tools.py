@@ -17,6 +17,12 @@ from nowthen.telemetry import Call
 Result = TypeVar("Result")
 MOST_HITS = 50
 LABEL = "mcp"  # The source of a note that names none.
+GOAL_FIELDS = {
+    "add": {"due"},
+    "update": {"text", "due", "note"},
+    "complete": {"note"},
+    "abandon": {"note"},
+}
 
 Scope = Annotated[
     str | None, Field(description="A group such as task:42, read together with the global scope.")
@@ -136,7 +142,9 @@ class Tools:
         ],
         text: Annotated[str | None, Field(description="To update: a new wording.")] = None,
         due: Annotated[str | None, Field(description="To add or update: a date.")] = None,
-        note: Annotated[str | None, Field(description="Progress, or how it ended.")] = None,
+        note: Annotated[
+            str | None, Field(description="Not to add: progress, or the outcome.")
+        ] = None,
         scope: Scope = None,
     ) -> results.GoalChange:
         """Set, update, complete or abandon one of the user's goals, when they say so.
@@ -144,6 +152,9 @@ class Tools:
         If `goal` fits several, nothing changes and the candidates come back: ask which is meant.
         """
         with self._using("manage_goal", goal, text, note, scope, write=True) as use:
+            given = {"text": text, "due": due, "note": note}
+            if unused := [n for n in given if given[n] and n not in GOAL_FIELDS[action]]:
+                raise InputError(f"{action} does not take {unused[0]}. Nothing was changed.")
             goals = use.brain.goals
             if action == "add":
                 change = GoalChange(goal=goals.add(goal, due=due, source=LABEL, scope=scope))

@@ -1,6 +1,7 @@
 """The checks that every request passes before it is routed, so that no route can forget one."""
 
-from fastapi import HTTPException, Request
+from anyio import move_on_after
+from fastapi import HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
@@ -11,6 +12,7 @@ from nowthen.server import access, limits, origins, pages, problems
 from nowthen.server.options import Options
 
 LIVENESS = "/live"
+LINGER = 1  # Seconds for which the rest of a refused body is discarded.
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -37,11 +39,15 @@ class Guard:
         try:
             if scope["path"] != LIVENESS:
                 await self._admit(request)
-            body = await limits.checked_body(request, self._options.max_body)
+            body = await limits.read_body(request, self._options.max_body)
         except (HTTPException, NowthenError) as refusal:
-            return await problems.response(refusal)(scope, receive, send)
+            return await _refuse_unread(problems.response(refusal), receive, send)
         except ClientDisconnect:
             return None
+        try:
+            limits.check_json(request, body)
+        except HTTPException as refusal:
+            return await problems.response(refusal)(scope, receive, send)
         return await self._app(scope, _replaying(body, receive), send)
 
     async def _admit(self, request: Request) -> None:
@@ -53,6 +59,17 @@ class Guard:
         self._rates.spend(f"token {granted.token}" if granted and granted.token else address)
         if granted is None and request.scope["path"] not in pages.files():
             raise access.unauthorized(secret)
+
+
+async def _refuse_unread(response: Response, receive: Receive, send: Send) -> None:
+    """Closing on a client that is still sending would reset it before it reads the answer."""
+    start = {"status": response.status_code, "headers": response.raw_headers}
+    await send({"type": "http.response.start", **start})
+    await send({"type": "http.response.body", "body": response.body, "more_body": True})
+    with move_on_after(LINGER):
+        while (await receive()).get("more_body"):
+            pass
+    await send({"type": "http.response.body"})
 
 
 def _with_headers(send: Send) -> Send:

@@ -36,7 +36,7 @@ class Rates:
             raise HTTPException(429, message, {"Retry-After": str(wait)})
 
 
-async def checked_body(request: Request, most: int) -> bytes:
+async def read_body(request: Request, most: int) -> bytes:
     too_large = HTTPException(413, f"The body is over the limit of {most:,} bytes. Send less.")
     if int(request.headers.get("content-length", 0)) > most:
         raise too_large
@@ -45,12 +45,15 @@ async def checked_body(request: Request, most: int) -> bytes:
         body += chunk
         if len(body) > most:
             raise too_large
+    return bytes(body)
+
+
+def check_json(request: Request, body: bytes) -> None:
     media_type = request.headers.get("content-type", "").partition(";")[0]
     if body and media_type.strip().lower() != "application/json":
         raise HTTPException(415, "Send JSON, with the header Content-Type: application/json.")
-    if too_deep(bytes(body)):
+    if too_deep(body):
         raise HTTPException(422, f"The body is nested more than {MAX_DEPTH} levels deep.")
-    return bytes(body)
 
 
 def too_deep(json: bytes) -> bool:

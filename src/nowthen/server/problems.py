@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -62,7 +61,7 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
         return 422, " ".join(map(_fault, error.errors()[:MOST_FAULTS]))
     if isinstance(error, NowthenError):
         return next((s for kind, s in _STATUSES if isinstance(error, kind)), 503), str(error)
-    return HTTPStatus.INTERNAL_SERVER_ERROR, "The server failed. Its log has the details."
+    return 500, "The server failed. Its log has the details."
 
 
 def _fault(fault: Mapping[str, Any]) -> str:
@@ -75,6 +74,8 @@ def _fault(fault: Mapping[str, Any]) -> str:
 def response(error: Exception) -> Response:
     status, told = explained(error)
     headers = error.headers if isinstance(error, HTTPException) else None
+    if status == 500:  # uvicorn drops the connection after a crash, so a client must not reuse it.
+        headers = {"Connection": "close"}
     # Escaped to ASCII, since a message may quote a lone surrogate from the request.
     body = json.dumps({"error": vars(told)})
     return Response(body, status, headers, media_type="application/json")
