@@ -65,8 +65,10 @@ class Database:
             return 0
         found = None
         if {"settings", "brains", "claims"} <= set(tables):
-            found = connection.scalar(select(settings.c.value).where(settings.c.name == "format"))
-        if found is None or not found.isdecimal():
+            # Another program's table of this name may have any columns.
+            rows = connection.exec_driver_sql("SELECT * FROM settings LIMIT 100").mappings()
+            found = {row.get("name"): row.get("value") for row in rows}.get("format")
+        if not (isinstance(found, str) and found.isdecimal()):
             raise StoreError(
                 f"{where} is not a nowthen store. It was left as it is; choose another."
             )

@@ -245,7 +245,7 @@ class Indexes:
 
     @contextmanager
     def locked(self, brain: str) -> Iterator[Index]:
-        """Take this before the snapshot that the index catches up with, so that it is never ahead."""
+        """Take this before the snapshot that it catches up with, so that it is never ahead."""
         with self._lock:
             index = self._indexes.get(brain) or self._indexes.setdefault(brain, Index())
             self._indexes.move_to_end(brain)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
-from sqlalchemy import Connection, QueuePool, create_engine
+from sqlalchemy import Connection, NullPool, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from nowthen.claims import Vector
@@ -20,7 +20,7 @@ ENTRY_BITS = 32  # A row of the word index is numbered by its brain, then its en
 _ADVICE = {
     "SQLITE_NOTADB": "is not a nowthen store. It was left as it is; choose another path.",
     "SQLITE_CORRUPT": "is damaged. Restore it from a backup; `nowthen check` gives details.",
-    "SQLITE_READONLY": "is read-only. Nothing was changed; check the file's and folder's permissions.",
+    "SQLITE_READONLY": "is read-only. Nothing was changed; check its and its folder's permissions.",
     "SQLITE_CANTOPEN": "cannot be opened. Check the path, and the file's and folder's permissions.",
     "SQLITE_FULL": "cannot grow: the disk is full. Nothing was changed; free some space.",
     "SQLITE_IOERR": "could not be read or written. Nothing was changed; the disk may be full.",
@@ -41,18 +41,23 @@ class Sqlite:
         except OSError as error:
             if not path.is_file():
                 raise StoreError(f"Cannot create the store {path}: {error.strerror}.") from error
+        real = path.resolve()
+        self._log = real.with_name(f"{real.name}-wal")
+        self._read_only = not (os.access(real, os.W_OK) and os.access(real.parent, os.W_OK))
+        pool: dict[str, Any] = {"poolclass": QueuePool, "max_overflow": -1}
+        if self._read_only:  # An immutable connection would never see its owner's later writes.
+            pool = {"poolclass": NullPool}
         self.engine = create_engine(
-            "sqlite://",
-            creator=self._connect,
-            poolclass=QueuePool,
-            max_overflow=-1,
-            hide_parameters=True,
+            "sqlite://", creator=self._connect, hide_parameters=True, **pool
         )
 
     def _connect(self) -> sqlite3.Connection:
+        # Even a reader creates the log. With none there, nobody is writing, and it can do without.
+        alone = self._read_only and not self._log.exists()
+        uri = self.path.as_uri() + ("?immutable=1" if alone else "?mode=rw")
         # With no isolation level the driver starts no transactions, so DDL can be rolled back.
         connection = sqlite3.connect(
-            self.path, PATIENCE, isolation_level=None, check_same_thread=False
+            uri, PATIENCE, isolation_level=None, check_same_thread=False, uri=True
         )
         try:
             for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL"):
@@ -88,7 +93,8 @@ class Sqlite:
 
     def create_search(self, connection: Connection) -> None:
         connection.exec_driver_sql(
-            "CREATE VIRTUAL TABLE words USING fts5(terms, tokenize=ascii, detail=none, columnsize=0)"
+            "CREATE VIRTUAL TABLE words "
+            "USING fts5(terms, tokenize=ascii, detail=none, columnsize=0)"
         )
 
     def add_terms(self, connection: Connection, brain: int, terms: dict[int, list[str]]) -> None:

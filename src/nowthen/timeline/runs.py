@@ -68,13 +68,16 @@ class Timeline:
             known = self._backdated.get(link.later, link.valid_from)
             self._backdated[link.later] = min(known, link.valid_from)
 
+    def is_struck(self, claim: Claim) -> bool:
+        return claim.number in self._struck_by
+
     def _start(self, claim: Claim) -> datetime:
         return min(claim.valid_from, self._backdated.get(claim.number, claim.valid_from))
 
     def runs(self, value: int) -> list[tuple[Run, list[Claim]]]:
         """A run of claims is broken wherever a rival's claim lies between two of them."""
         rival_claims = (c for rival in rivals([value], self._links) for c in self._claims[rival])
-        enders = sorted((c for c in rival_claims if c.number not in self._struck_by), key=order)
+        enders = sorted((c for c in rival_claims if not self.is_struck(c)), key=order)
         places = [order(claim) for claim in enders]
 
         def run_of(claim: Claim) -> tuple[int | None, int]:

@@ -88,11 +88,18 @@ class Placer:
         """Linking each value to those next to it in time is enough to order them all."""
         if claim.key is None:
             return []
-        before, after = (
-            reads.next_under_key(self._ledger, claim, later=later) for later in (False, True)
-        )
+        before, after = (self._next_true(claim, later=later) for later in (False, True))
         pairs = [(before, claim), (claim, after)]
         return [link("replaces", a, b, began=a.valid_from) for a, b in pairs if a and b]
+
+    def _next_true(self, claim: Claim, *, later: bool) -> Claim | None:
+        """A retracted value ends nothing, so the order must not hang on it."""
+        other = reads.next_under_key(self._ledger, claim, later=later)
+        while other:
+            if not Timeline([other], reads.links_of(self._ledger, [other.value])).is_struck(other):
+                return other
+            other = reads.next_under_key(self._ledger, other, later=later)
+        return None
 
     def _new(self, links: list[Link]) -> list[Link]:
         """Two values need only one link of a kind, though each retraction strikes its own claims."""
