@@ -177,7 +177,8 @@ TABLES = {
     "timeline-scores": _table(
         _each(
             "timelines-blind",
-            "answer retrieved, updates, wrongly retired, unknown when never told, unknown when told, source",
+            "answer retrieved, updates, wrongly retired, unknown when never told, "
+            "unknown when told, source",
         )
     ),
     "buried": _table(

@@ -64,7 +64,7 @@ def _timeline(
     if not settings.bury:
         return seen, None
     unrelated = {text for text, item in ever.items() if item.source == UNRELATED}
-    current = {item.text for item in driver.stored() if item.current}
+    current = {item.text for item in driver.stored(case.asks[-1].at) if item.current}
     return seen, (len(unrelated - current), len(unrelated))
 
 

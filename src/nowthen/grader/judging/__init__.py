@@ -15,6 +15,8 @@ def judge(case: Case, trial: Trial, settings: Settings) -> list[Mark]:
         marks = [_forfeited(mark, trial) for mark in without_memory(case, settings)]
         if isinstance(case, Save) and not case.save:
             marks[0].count_f1("save", right=0, extra=1, missed=0)
+        elif isinstance(case, Save) and case.kind:
+            marks[0].count("kind accuracy", 0)
     for mark in marks:
         if mark.credit is not None:
             mark.count("credit", mark.credit)

@@ -1,5 +1,6 @@
 """mem0's hybrid search, with our embedder and no LLM, so every message is kept as it came."""
 
+import logging
 import os
 import sys
 import warnings
@@ -44,34 +45,16 @@ class Mem0:
         os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=self._folder.name)
         if telemetry := sys.modules.get("mem0.memory.telemetry"):  # It read the setting on import.
             vars(telemetry)["MEM0_TELEMETRY"] = False
-        from fastembed import SparseTextEmbedding
-
-        self._embedder = _Embedder()
-        self._width = len(self._embedder.embed("width"))
-        # This model's only files are lists of stop words, which mem0 has removed with spaCy.
-        self._bm25 = SparseTextEmbedding("Qdrant/bm25", specific_model_path=self._folder.name)
-        self._memory: Any = None
+        # mem0 and its Qdrant would each warn at every reset.
+        logging.getLogger("mem0").setLevel(logging.ERROR)
+        warnings.filterwarnings("ignore", "Payload indexes have no effect")
+        self._memory = _memory(self._folder.name)
 
     def describe(self) -> dict[str, str]:
         return {"mem0ai": version("mem0ai"), "embedder": LocalEmbedder.name, "llm": "none"}
 
     def reset(self) -> None:
-        from mem0 import Memory
-
-        if self._memory:
-            self._memory.close()
-        vectors = {"path": ":memory:", "embedding_model_dims": self._width}
-        warnings.filterwarnings("ignore", "Payload indexes have no effect")
-        self._memory = Memory.from_config(
-            {
-                "vector_store": {"provider": "qdrant", "config": vectors},
-                "history_db_path": ":memory:",
-                "embedder": UNUSED,
-                "llm": UNUSED,
-            }
-        )
-        self._memory.embedding_model, self._memory.llm = self._embedder, None
-        self._memory.vector_store._bm25_encoder = self._bm25
+        self._memory.reset()
 
     def write(self, messages: Sequence[Message]) -> None:
         for item in map(verbatim, messages):
@@ -89,9 +72,29 @@ class Mem0:
         return Retrieval(items=_items(found))
 
     def close(self) -> None:
-        if self._memory:
-            self._memory.close()
+        self._memory.close()
         self._folder.cleanup()
+
+
+def _memory(folder: str) -> Any:
+    from fastembed import SparseTextEmbedding
+    from mem0 import Memory
+
+    embedder = _Embedder()
+    vectors = {"path": ":memory:", "embedding_model_dims": len(embedder.embed("width"))}
+    memory = Memory.from_config(
+        {
+            "vector_store": {"provider": "qdrant", "config": vectors},
+            "history_db_path": ":memory:",
+            "embedder": UNUSED,
+            "llm": UNUSED,
+        }
+    )
+    memory.embedding_model, memory.llm = embedder, None
+    # This model's only files are lists of stop words, which mem0 has removed with spaCy.
+    bm25 = SparseTextEmbedding("Qdrant/bm25", specific_model_path=folder)
+    memory.vector_store._bm25_encoder = bm25
+    return memory
 
 
 def _items(found: dict[str, Any]) -> list[Item]:
