@@ -42,11 +42,11 @@ def embeddings(request):
 
 
 @pytest.fixture
-def filled(path):
-    with nowthen.open(path) as store:
+def filled(location):
+    with nowthen.open(location) as store:
         store.brain().remember("I keep bees. I play the oboe. I live in Leeds.")
         store.brain("other").observe("Shall we start?", role="assistant")
-    return path
+    return location
 
 
 def test_another_embedder_of_the_same_width_is_refused_with_a_command_that_works(
@@ -116,24 +116,24 @@ def test_an_onnx_model_embeds_from_its_folder_wherever_that_moves(filled, tmp_pa
 
 
 @pytest.mark.parametrize("embedder", ["no/such/folder", "http://localhost:1/v1", 7])
-def test_what_is_no_embedder_is_refused(path, embedder):
+def test_what_is_no_embedder_is_refused(location, embedder):
     with pytest.raises(nowthen.InputError, match="embedder"):
-        nowthen.open(path, embedder=embedder)
+        nowthen.open(location, embedder=embedder)
 
 
-def test_a_release_with_another_adapter_refreshes_the_slots_by_itself(path, monkeypatch):
+def test_a_release_with_another_adapter_refreshes_the_slots_by_itself(location, monkeypatch):
     def slots(store):
         with workings.Workings(shared(store), "default").searching() as (index, _):
             return index.entries.slot.astype(int)
 
-    with nowthen.open(path) as store:
+    with nowthen.open(location) as store:
         store.brain().remember("I live in Leeds.")
         original = slots(store)
     with monkeypatch.context() as earlier:
         for module in (reembedding, workings):
             earlier.setattr(module, "fingerprint", lambda _: "an earlier adapter")
-        earlier.setattr(reembedding, "_slots", lambda texts: np.ones((len(texts), 128), np.int8))
-        with nowthen.open(path) as store:
+        earlier.setattr(reembedding, "slots_of", lambda texts: np.ones((len(texts), 128), np.int8))
+        with nowthen.open(location) as store:
             assert (slots(store) == 1).all()
-    with nowthen.open(path) as store:
+    with nowthen.open(location) as store:
         assert (slots(store) == original).all()

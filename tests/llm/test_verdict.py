@@ -8,9 +8,9 @@ from tests.model_server import fails
 
 
 @pytest.fixture
-def judging(path, model_server, brain):
+def judging(location, model_server, brain):
     brain.remember("I live in Leeds.")
-    with nowthen.open(path, verdict="llm", llm=model_server.endpoint) as store:
+    with nowthen.open(location, verdict="llm", llm=model_server.endpoint) as store:
         yield store.brain("default")
 
 
@@ -38,10 +38,10 @@ def test_the_local_verdict_stands_when_the_llm_fails(model_server, judging, answ
     assert "the LLM failed" in recall.trace.notes[-1]
 
 
-def test_unsure_asks_only_about_a_doubtful_verdict(model_server, path, brain, monkeypatch):
+def test_unsure_asks_only_about_a_doubtful_verdict(model_server, location, brain, monkeypatch):
     score = brain.remember("I live in Leeds.") and brain.recall("Where do I live?").hits[0].score
     model_server.script({"answering": []})
-    with nowthen.open(path, verdict="unsure", llm=model_server.endpoint) as store:
+    with nowthen.open(location, verdict="unsure", llm=model_server.endpoint) as store:
         monkeypatch.setattr(verdict, "UNSURE", (0, score - 0.01))
         assert store.brain().recall("Where do I live?").status == "found"
         monkeypatch.setattr(verdict, "UNSURE", (0, score + 0.01))

@@ -12,7 +12,9 @@ from nowthen.llm.endpoint import Endpoint
 from nowthen.llm.replies import Assembly, Reply
 from nowthen.llm.transport import EndpointError, Json, Transport
 
-Messages = Tools = Sequence[Mapping[str, Any]]  # Both as in OpenAI's API.
+# Both as in OpenAI's API.
+Messages = Sequence[Mapping[str, Any]]
+Tools = Sequence[Mapping[str, Any]]
 Shape = TypeVar("Shape")
 
 PATH = "/chat/completions"

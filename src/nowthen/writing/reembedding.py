@@ -44,7 +44,7 @@ def make_ready(database: Database, embedder: Embedder) -> None:
         raise _mismatch(database.backend.description, made_by[SEARCH], embedder)
     if made_by[SLOTS] != wanted[SLOTS]:
         log.warning("nowthen: bringing the store up to this release's reader (once)")
-        for _ in _remake(database, SLOTS, wanted[SLOTS], _slots):
+        for _ in _remake(database, SLOTS, wanted[SLOTS], slots_of):
             pass
 
 
@@ -69,7 +69,7 @@ def _mismatch(where: str, made_by: str, embedder: Embedder) -> StoreError:
     )
 
 
-def _slots(texts: Sequence[str]) -> Vector:
+def slots_of(texts: Sequence[str]) -> Vector:
     analyses = message_model().analyse([text[:LONGEST_ANALYSED] for text in texts])
     return quantised(np.stack([analysis.slot for analysis in analyses]))
 
@@ -127,3 +127,6 @@ def _place(connection: Connection, kind: str, maker: str) -> Place | None:
     raise StoreError(
         "Another process is changing this store to another model, so this one stopped."
     )
+
+
+_slots = slots_of
