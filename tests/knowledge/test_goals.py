@@ -30,6 +30,13 @@ def test_a_goal_keeps_its_id_dates_and_history(brain):
     assert len(brain.history(goal.id)) == 4
 
 
+def test_the_graph_holds_a_goal_and_nothing_of_its_date_or_note(brain):
+    brain.goals.add("Run a marathon", due="2030-03-25")
+    brain.goals.update("marathon", note="Up to 14 km with Ilka")
+    assert [(r.predicate, r.object) for r in brain.relations()] == [("aims_to", "Run a marathon")]
+    assert all(entity.name in "User Run a marathon" for entity in brain.entities())
+
+
 def test_notes_and_chat_set_goals_too(brain):
     brain.remember("Learn Welsh", kind="goal")
     brain.observe("My goal is to run a marathon by June.", at="2026-01-05")

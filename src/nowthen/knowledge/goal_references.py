@@ -95,4 +95,4 @@ def _by_meaning(clauses: Sequence[str], goals: Sequence[Goal], embed: Embed) -> 
     said = set(terms(telling))
     closeness[[bool(said & set(terms(aim(goal.text)))) for goal in goals]] = 0
     floor = max(ALIKE, float(closeness.max()) - CLEARLY_CLOSER)
-    return [goals[place] for place in np.flatnonzero(closeness >= floor)]
+    return [goals[place] for place in np.flatnonzero(closeness >= floor).tolist()]

@@ -10,10 +10,14 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+from nowthen.claims import SPEAKER, Named, Triple
 from nowthen.reading import dates
+from nowthen.reading.entities import LONGEST_NAME
 from nowthen.reading.moments import TICK
 from nowthen.records import Goal, GoalState, GoalStep, Memory
-from nowthen.storage import reads, summaries
+from nowthen.storage import graph, reads, summaries
+from nowthen.storage.ledger import Ledger
+from nowthen.storage.schema import mentions
 from nowthen.storage.summaries import CLOSED, GOAL_DUE, GOAL_STATE
 from nowthen.storage.views import View
 
@@ -134,6 +138,20 @@ def as_goal(thread: Sequence[Memory]) -> Goal | None:
         updated_at=now.at,
         history=history,
     )
+
+
+def name_in_graph(ledger: Ledger, memory: Memory) -> None:
+    """What a step aims at is known, whereas a reader would tag bits of its label, date and note."""
+    stored = reads.memory(ledger, memory.id)
+    step, claim = as_step(memory), reads.claims_by(ledger, "memory", [stored.id])[-1].number
+    goal = Named(aim(step.text).rstrip(".!")[:LONGEST_NAME] or step.text, "goal", 1.0)
+    others = [
+        Named(row.name, row.type, row.confidence)
+        for row in ledger.select(mentions, "claim", [claim])
+        if row.type != "goal" and row.name != goal.name and row.name in step.text
+    ]
+    aims = [Triple(SPEAKER, "aims_to", goal.name, 1.0)] if step.state == "open" else []
+    graph.retag(ledger, claim, [goal, *others], aims)
 
 
 def forgotten_with(view: View, column: str, value: str) -> list[str]:

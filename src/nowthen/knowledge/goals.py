@@ -14,7 +14,7 @@ from nowthen.knowledge import goal_steps
 from nowthen.knowledge.goal_references import fitting, same_words
 from nowthen.reading import dates, moments
 from nowthen.reading.moments import When
-from nowthen.records import Goal, GoalChange, GoalState
+from nowthen.records import Goal, GoalChange, GoalState, Memory
 from nowthen.workings import Workings
 from nowthen.writing import amending
 from nowthen.writing.pipeline import write
@@ -187,7 +187,7 @@ class Goals:
         [written] = write(self._workings, [replace(self._message(step, {}), scope=scope)])
         if not written.changes:
             raise InputError(f"The goal was not kept: {written.reason}.")
-        return self._holding(written.changes[0].memory.id)
+        return self._stepped(written.changes[0].memory)
 
     def _take(self, goal: Goal, step: _Step) -> Goal:
         last = goal.history[-1].memory_id
@@ -211,7 +211,7 @@ class Goals:
         message = self._message(whole, old.metadata)
         if message.text == old.text:
             return goal
-        return self._holding(amending.supersede(self._workings, old, message, "replaces").id)
+        return self._stepped(amending.supersede(self._workings, old, message, "replaces"))
 
     def _message(self, step: _Step, metadata: dict[str, Any]) -> Message:
         fields = {
@@ -224,8 +224,10 @@ class Goals:
         message = checking.message(self._workings.shared, fields, note=True)
         return replace(message, conversation=step.conversation)
 
-    def _holding(self, memory_id: str) -> Goal:
+    def _stepped(self, memory: Memory) -> Goal:
+        with self._workings.writing() as ledger:
+            goal_steps.name_in_graph(ledger, memory)
         for thread in self._threads(None):
-            if any(m.id == memory_id for m in thread) and (goal := goal_steps.as_goal(thread)):
+            if any(m.id == memory.id for m in thread) and (goal := goal_steps.as_goal(thread)):
                 return goal
-        raise NotFoundError(f"The goal {memory_id} has been forgotten.")
+        raise NotFoundError(f"The goal {memory.id} has been forgotten.")

@@ -11,6 +11,7 @@ from nowthen.knowledge import salience
 from nowthen.knowledge.salience import Salient
 from nowthen.records import Kind, Memory, Profile, ProfileLine
 from nowthen.storage.schema import mentions
+from nowthen.storage.summaries import GOAL_DUE
 from nowthen.storage.views import View
 from nowthen.workings import Workings
 
@@ -54,11 +55,12 @@ def _worded(memory: Memory) -> str:
     text = " ".join(memory.text.split())
     if len(text) > LONGEST_LINE:
         text = text[: LONGEST_LINE - 1] + "…"
+    timed = memory.kind == "episodic" or (memory.event_from and not memory.metadata.get(GOAL_DUE))
     remarks = [
         source.speaker and f"said by {' '.join(source.speaker.split())}",
         source.role != "user" and f"written by the {source.role}",
         # "Yesterday" and "next week" mean nothing without it.
-        (memory.kind == "episodic" or memory.event_from) and f"said {source.said_at.date()}",
+        timed and f"said {source.said_at.date()}",
         memory.conflicts_with and "in doubt",
     ]
     remarked = "; ".join(remark for remark in remarks if isinstance(remark, str))

@@ -4,6 +4,7 @@ Times here are microseconds: a large brain gives too many rows to make datetimes
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -20,7 +21,7 @@ from sqlalchemy import (
     type_coerce,
 )
 
-from nowthen.claims import GLOBAL, SPEAKER
+from nowthen.claims import GLOBAL, SPEAKER, Named, Triple
 from nowthen.storage.ledger import MOST_PARAMETERS, AnyRow, Ledger, among, ours
 from nowthen.storage.schema import (
     brain_column,
@@ -150,6 +151,12 @@ class GraphRows:
         if self._scope is not None:
             query = query.where(claims.c.scope.in_({self._scope, GLOBAL}))
         return self._ledger.rows(query)
+
+
+def retag(ledger: Ledger, claim: int, named: Sequence[Named], related: Sequence[Triple]) -> None:
+    for table, rows in ((mentions, named), (relations, related)):
+        ledger.delete(table, "claim", [claim])
+        ledger.insert(table, ({"claim": claim, **asdict(row)} for row in rows))
 
 
 def rulings(ledger: Ledger) -> dict[str, str]:
