@@ -17,11 +17,7 @@ def find():
 
 @contextmanager
 def launched(path):
-    # The language decides how a date field is written.
-    environment = {**os.environ, "LANGUAGE": "en_GB"}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-quic", "--lang=en-GB"], env=environment
-        )
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
         yield browser
         browser.close()

@@ -14,13 +14,13 @@ from tests.browser import chromium
 from tests.server.serving import serving
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
-DAYS_BACK = 290
+DAYS_BACK = 280
 
 
 def timeline(page, store):
     day = shared(store).now().date() - timedelta(DAYS_BACK)
     page.goto(f"/#/memories?as_of={day}&status=all")
-    page.get_by_role("link", name="York").click()
+    page.get_by_role("link", name="Camry").click()
     expect(page.get_by_role("dialog")).to_contain_text("History")
 
 

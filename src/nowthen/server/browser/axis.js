@@ -25,8 +25,8 @@ function ticks(first, last) {
   const days = Array.from({ length: last - first }, (_, offset) => dayFromNumber(first + offset));
   const months = days.filter((day) => day.endsWith("-01"));
   if (months.length < 3) {
-    const halves = days.filter((day) => /-(01|15)$/.test(day));
-    return halves.map((day) => ({ day, label: dayAndMonth(day) }));
+    const marks = days.length < 45 ? /-(01|08|15|22)$/ : /-(01|15)$/;
+    return days.filter((day) => marks.test(day)).map((day) => ({ day, label: dayAndMonth(day) }));
   }
   const step = [1, 2, 3, 6, 12].find((every) => months.length / every <= MOST_TICKS);
   return months

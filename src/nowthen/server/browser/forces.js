@@ -17,8 +17,8 @@ export function layOut(count, edges, { width, height }) {
     y: Math.sqrt(n / count) * Math.sin(n * GOLDEN_ANGLE),
   }));
   const degree = (n) => edges.filter((ends) => ends.includes(n)).length;
-  // A node with no links drifts outwards, or it would seem to lie on the links of others.
-  const drifts = points.map((_, n) => (edges.length && !degree(n) ? 1 + GRAVITY : 1 - GRAVITY));
+  // Loose ends drift outwards, or they would seem to lie on the links of others.
+  const drifts = points.map((_, n) => (edges.length && degree(n) < 2 ? GRAVITY : -GRAVITY));
   // A hub's neighbours need longer links, to fit around it.
   const springs = edges.map((ends) => ({
     ends: ends.map((n) => points[n]),
@@ -31,8 +31,8 @@ export function layOut(count, edges, { width, height }) {
       for (const other of points.slice(n + 1)) {
         space(one, other, (gap) => Math.max(spacing - gap, 0) / 4);
       }
-      one.x = clamped(one.x * drifts[n]);
-      one.y = clamped(one.y * drifts[n]);
+      one.x = clamped(one.x * (1 + drifts[n] * heat));
+      one.y = clamped(one.y * (1 + drifts[n] * heat));
     });
   }
   return points.map(({ x, y }) => ({ x: ((x + 1) * width) / 2, y: ((y + 1) * height) / 2 }));

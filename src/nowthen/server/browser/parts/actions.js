@@ -38,7 +38,11 @@ export function action(label, work, name = "button") {
 
 /** `submit` gets the fields that were filled in. */
 export function form(name, submit, ...children) {
-  const filled = (element) => [...new FormData(element)].filter(([, value]) => value.trim());
-  const onsubmit = guarded((element) => submit(Object.fromEntries(filled(element)), element));
+  const onsubmit = guarded((element) => {
+    const required = [...element.querySelectorAll("[required]")];
+    if (required.some(({ value }) => !value.trim())) throw new Error("Type something first.");
+    const filled = [...new FormData(element)].filter(([, value]) => value.trim());
+    return submit(Object.fromEntries(filled));
+  });
   return h(name, { onsubmit }, children);
 }

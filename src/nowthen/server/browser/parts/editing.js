@@ -10,7 +10,7 @@ const textBox = (text) => h("textarea.said", { name: "text", rows: 3, required: 
 
 export function addDialog(brain, after) {
   const submit = async (values) => {
-    const write = await brain.remember({ text: "", source: "browser", ...values });
+    const write = await brain.remember({ source: "browser", ...values });
     if (!write.changes.length) throw new Error(`No memory was made: ${write.reason}.`);
     notify([outcome(write.changes), ...write.warnings].join(" "));
   };
@@ -35,7 +35,7 @@ function outcome(changes) {
 }
 
 export function editDialog(brain, memory, after) {
-  const submit = async ({ text = "" }) => {
+  const submit = async ({ text }) => {
     const corrected = await brain.edit(memory.id, text);
     notify(corrected.id === memory.id ? "Nothing was changed." : "Corrected.");
     return corrected.id;

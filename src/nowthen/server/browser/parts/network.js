@@ -7,8 +7,6 @@ import { figure } from "../wording.js";
 const WIDE = { width: 780, height: 440, margin: 50, most: 36 };
 const NARROW = { width: 270, height: 360, margin: 45, most: 12 };
 const LONGEST_LABEL = 18;
-// More than this many would be written over each other. The panel beside lists them all.
-const MOST_PREDICATES = 8;
 
 const canvas = () => (innerWidth < 700 ? NARROW : WIDE);
 
@@ -24,19 +22,12 @@ export function network({ entities, relations, omitted }, onchoose) {
     names.indexOf(object),
   ]);
   const points = layOut(names.length, ends, { width, height });
-  const edges = relations.map(({ predicate }, n) =>
-    edge(
-      ends[n].map((end) => points[end]),
-      predicate,
-    ),
-  );
+  const edges = ends.map(([from, to]) => edge(points[from], points[to]));
   const nodes = entities.map((entity, n) => node(entity, points[n], () => choose(n)));
 
   function choose(chosen) {
     nodes.forEach((one, n) => one.setAttribute("aria-pressed", n === chosen));
-    const own = edges.filter((_, n) => ends[n].includes(chosen));
-    for (const one of edges)
-      one.classList.toggle("chosen", own.length <= MOST_PREDICATES && own.includes(one));
+    edges.forEach((one, n) => one.classList.toggle("chosen", ends[n].includes(chosen)));
     onchoose(entities[chosen]);
   }
 
@@ -51,14 +42,8 @@ export function network({ entities, relations, omitted }, onchoose) {
   return { element: h("figure.network", svg("svg", frame, edges, nodes), legend), choose };
 }
 
-function edge([from, to], predicate) {
-  const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 + 3 };
-  return svg(
-    "g.edge",
-    { "aria-hidden": "true" },
-    svg("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y }),
-    svg("text", middle, predicate.replaceAll("_", " ")),
-  );
+function edge(from, to) {
+  return svg("line.edge", { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
 }
 
 function node({ name, type, importance }, { x, y }, choose) {

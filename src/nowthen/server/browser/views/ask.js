@@ -22,8 +22,7 @@ export function ask({ brain, overview }) {
       "Try “Where do I live?”, “Where did I live last year?”, or something that it cannot know.",
     ),
   );
-  const submit = (values) =>
-    load(answer, async () => result(await brain.recall({ question: "", ...values }), overview));
+  const submit = (values) => load(answer, async () => result(await brain.recall(values), overview));
   return h(
     "div.page",
     heading("Ask", "See what an agent would be given for a question, and why."),

@@ -18,7 +18,7 @@ export function chat({ brain, writable, recount }) {
   const changes = h("div");
   const box = line("text", "Message", "Tell it something, or ask");
 
-  async function send({ text = "" }) {
+  async function send({ text }) {
     const pending = h("div.exchange", spoken(text), h("p.meta", "Thinking…"));
     log.append(pending);
     pending.scrollIntoView({ block: "nearest" });
@@ -50,7 +50,12 @@ export function chat({ brain, writable, recount }) {
     h(
       "div.beside",
       h("div.stack", log, form("form.inline", send, box, h("button.primary", "Send"))),
-      h("aside.card.stack", { "aria-label": "Changes" }, h("h3", "Changes to memory"), changes),
+      h(
+        "aside.card.stack",
+        { "aria-label": "Changes" },
+        h("h2.minor", "Changes to memory"),
+        changes,
+      ),
     ),
   );
 }

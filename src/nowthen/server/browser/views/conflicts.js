@@ -42,7 +42,7 @@ function conflict({ brain, writable, redraw }, { older, newer }) {
   const side = (label, memory, rival) =>
     h(
       "div.side",
-      h("h3", label),
+      h("h2.minor", label),
       claim(memory),
       writable && action("Keep this one", settle(rival, memory.id, `Kept “${memory.text}”`)),
     );

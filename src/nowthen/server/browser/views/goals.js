@@ -20,14 +20,14 @@ export async function goals(context) {
     some.length > 0 &&
     h(
       "section.stack",
-      h("h3", title),
+      h("h2.minor", title),
       h(
         "ul.ruled",
         some.map((one) => goal(context, one)),
       ),
     );
   const add = async (values) => {
-    await brain.addGoal({ text: "", ...values });
+    await brain.addGoal(values);
     await redraw();
   };
   return h(

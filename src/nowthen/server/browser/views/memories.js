@@ -9,10 +9,9 @@ import { detail } from "../parts/detail.js";
 import { dial } from "../parts/dial.js";
 import { addDialog } from "../parts/editing.js";
 import { KINDS, select } from "../parts/fields.js";
+import { found, listed } from "../parts/listing.js";
 import { row } from "../parts/row.js";
-import { empty, load } from "../parts/states.js";
-import { MOST_SCOPES, search } from "../searching.js";
-import { counted, figure } from "../wording.js";
+import { load } from "../parts/states.js";
 
 const STATUSES = ["current", "replaced", "upcoming", "retracted"];
 // Long enough that typing or dragging asks once, and short enough to feel immediate.
@@ -85,39 +84,11 @@ export function memories(context) {
   }
 
   async function showList() {
-    await load(list, () => (query ? found() : listed()));
+    const rows = (items) => items.map((item) => row(item, axis, panel.open));
+    await load(list, () =>
+      query ? found(context, query, applied(), rows) : listed(context, applied(), rows),
+    );
     markOpen(address.current().id);
-  }
-
-  const rows = (items) => items.map((item) => row(item, axis, panel.open));
-
-  async function found() {
-    const scopes = filters.scope ? [filters.scope] : overview.scopes;
-    const items = await search(brain, query, scopes, applied());
-    if (!items.length) return empty("Nothing matches", "Try other words, or fewer filters.");
-    const count = `${counted(items.length, "match", "matches")}, the closest first`;
-    const partial = scopes.length > MOST_SCOPES && `, from the first ${MOST_SCOPES} scopes`;
-    return [h("ul", rows(items)), h("p.more.meta", { role: "status" }, count, partial)];
-  }
-
-  async function listed() {
-    const asked = applied();
-    const first = await brain.memories(asked);
-    if (!first.items.length) return nothing(context, asked);
-    const [shown, foot] = [h("ul"), h("div.more")];
-    const extend = ({ items, next }) => {
-      const added = rows(items);
-      shown.append(...added);
-      const count = `${figure(shown.children.length)} of ${counted(first.total, "memory", "memories")}`;
-      const more = async () =>
-        extend(await brain.memories({ ...asked, cursor: next }))
-          ?.querySelector("a")
-          .focus();
-      fill(foot, next && action("Show more", more), h("p.meta", { role: "status" }, count));
-      return added[0];
-    };
-    extend(first);
-    return [shown, foot];
   }
 
   function onshow(open) {
@@ -143,16 +114,6 @@ export function memories(context) {
   // A dialog can open only once it is in the document.
   if (id) requestAnimationFrame(() => page.isConnected && panel.open(id));
   return page;
-}
-
-function nothing({ brain }, { scope, kind, status, as_of }) {
-  if (scope || kind || as_of || status !== "all")
-    return empty("Nothing matches", "Try fewer filters or another day.");
-  return empty(
-    "Nothing is remembered yet",
-    "Add a memory here, or from a terminal: ",
-    h("code", `nowthen remember "I keep bees" --brain ${brain.name}`),
-  );
 }
 
 function moveFocus(event) {

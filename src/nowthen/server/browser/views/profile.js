@@ -16,7 +16,7 @@ export async function profile({ brain }) {
     "div.page.narrow",
     heading("Profile", "The most important of what is true now. Each line opens its memory."),
     [...groups].map(([title, members]) =>
-      h("section.group", h("h3", title), h("ul.stack", members.map(line))),
+      h("section.group", h("h2.minor", title), h("ul.stack", members.map(line))),
     ),
   );
 }

@@ -6,7 +6,7 @@ import { form } from "../parts/actions.js";
 import { field } from "../parts/fields.js";
 
 export function signIn(done) {
-  const submit = async ({ token = "" }) => {
+  const submit = async ({ token }) => {
     await api.signIn(token.trim());
     await done();
   };
