@@ -4,6 +4,7 @@ from nowthen import InputError
 from nowthen.agent import Agent, ToolCall
 
 WEATHER = "What's the weather where I live?"
+FINISHED = "I finally finished it, mark the goal as complete."
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ def test_a_goal_is_set_listed_and_completed(brain, agent):
     agent.send("Set a goal: learn Welsh")
     assert open_goals(brain) == ["learn Welsh"]
     assert "learn Welsh" in agent.send("What are my goals?").reply
-    assert called(agent.send("Mark my goal as done")) == ["manage_goal"]
+    assert called(agent.send(FINISHED)) == ["manage_goal"]
     assert open_goals(brain) == []
 
 
@@ -106,11 +107,16 @@ def test_a_goal_is_set_listed_and_completed(brain, agent):
 def test_with_two_open_goals_it_asks_which_and_acts_on_the_answer(
     brain, agent, two_goals, answer, left
 ):
-    turn = agent.send("Mark my goal as done")
+    turn = agent.send(FINISHED)
     assert called(turn) == []
     assert "Which goal" in turn.reply and "Welsh" in turn.reply and "marathon" in turn.reply
     agent.send(answer)
     assert open_goals(brain) == left
+
+
+def test_a_bare_order_with_two_open_goals_calls_nothing(agent, two_goals):
+    turn = agent.send("Mark my goal as done")
+    assert called(turn) == [] and "Which goal" in turn.reply
 
 
 def test_finishing_something_else_does_not_close_the_only_goal(brain, agent):
