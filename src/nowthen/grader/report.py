@@ -193,7 +193,7 @@ def _lacks(record: Record) -> list[str]:
     seen = [one for trial in record.trials for one in trial.seen]
     retrievals = [one.retrieval for one in seen if one.retrieval]
     stored = [item for one in seen for item in one.stored]
-    chances = {
+    chances: dict[str, list[str | None]] = {
         "verdict": [retrieval.verdict for retrieval in retrievals if retrieval.items],
         "prompt": [retrieval.prompt for retrieval in retrievals],
     }

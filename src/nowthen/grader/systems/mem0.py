@@ -77,7 +77,7 @@ class Mem0:
 
 
 def _memory(folder: str) -> Any:
-    from fastembed import SparseTextEmbedding
+    from fastembed import SparseTextEmbedding  # type: ignore[import-not-found, unused-ignore]
     from mem0 import Memory
 
     embedder = _Embedder()
