@@ -1,7 +1,8 @@
 """Decides whether a new claim repeats, replaces or retracts its nearest memories."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from nowthen.claims import Claim, Judgement, LinkKind
@@ -12,6 +13,7 @@ from nowthen.words import first_person, specifics, terms
 ENDS, CONFLICTS, REPEATS, CORRECTS = 0.55, 0.42, 0.6, 0.6
 # A change usually ends one memory, its closest. Any further one must be beyond doubt.
 ALSO_ENDS = 0.9
+ENDINGS = ("replaces", "retracts")
 _CALLED_OFF = re.compile(
     r"\b(?:cancel|called off|is off|fell through|after all|postpon|pushed|delayed|brought forward"
     r"|no longer|not \w+ing)",
@@ -23,6 +25,7 @@ _CALLED_OFF = re.compile(
 class Neighbour:
     claim: Claim
     closeness: float  # The cosine of the two slot vectors.
+    past: bool = False  # Whether its memory has already ended.
 
 
 def comparable(claim: Claim, other: Claim) -> bool:
@@ -53,10 +56,12 @@ class Judge:
         if unseen:
             scored = pair_model().compare(list(unseen), list(unseen.values()))
             self._bearings.update(zip(unseen, scored, strict=True))
-        judged = {}
+        judged: dict[Claim, list[Judgement]] = {}
+        past = {near.claim for nearest in neighbours.values() for near in nearest if near.past}
         for claim, nearest in neighbours.items():
-            bearings = [(near.claim, self._bearings[_texts(claim, near.claim)]) for near in nearest]
-            judged[claim] = decide(claim, bearings)
+            bearings = {near.claim: self._bearings[_texts(claim, near.claim)] for near in nearest}
+            judged[claim] = decide(claim, bearings, past)
+            past |= {j.other for j in judged[claim] if j.kind in ENDINGS and not j.backwards}
         return _deferred(judged)
 
 
@@ -82,22 +87,23 @@ def _texts(claim: Claim, other: Claim) -> tuple[str, str]:
     return (claim.text, other.text) if _arrives_late(claim, other) else (other.text, claim.text)
 
 
-def decide(claim: Claim, bearings: Sequence[tuple[Claim, Bearing]]) -> list[Judgement]:
-    repeated = [
-        (b.same, other) for other, b in bearings if b.same > REPEATS and _adds_nothing(claim, other)
-    ]
-    same = max(repeated, key=lambda scored: scored[0])[1] if repeated else None
+def decide(claim: Claim, bearings: Mapping[Claim, Bearing], past: Set[Claim]) -> list[Judgement]:
+    repeated = [o for o, b in bearings.items() if b.same > REPEATS and _adds_nothing(claim, o)]
+    same = max(repeated, key=lambda other: bearings[other].same, default=None)
     judgements = [Judgement(same, "same")] if same else []
     if claim.kind == "goal":
         return judgements
     # A claim can arrive between two others, ending the one and being ended by the other.
-    for late in (False, True):
-        side = [(o, b) for o, b in bearings if o is not same and _arrives_late(claim, o) == late]
-        for rank, (other, bearing) in enumerate(sorted(side, key=lambda pair: -pair[1].ends)):
-            earlier, later = (claim, other) if late else (other, claim)
-            if bearing.ends > (ALSO_ENDS if rank or same else ENDS):
-                judgements.append(Judgement(other, _ending(earlier, later, bearing), late))
-            elif bearing.ends > CONFLICTS and not (rank or same):
+    sides: dict[tuple[bool, bool], list[Claim]] = defaultdict(list)
+    for other in sorted(bearings.keys() - {same}, key=lambda o: (-bearings[o].ends, o.text)):
+        sides[other not in past, _arrives_late(claim, other)].append(other)
+    needed = ALSO_ENDS if same and same not in past else ENDS
+    for (stands, late), others in sorted(sides.items()):
+        for rank, other in enumerate(others):
+            bearing, pair = bearings[other], (claim, other) if late else (other, claim)
+            if bearing.ends > (ALSO_ENDS if rank else needed):
+                judgements.append(Judgement(other, _ending(*pair, bearing), late))
+            elif bearing.ends > CONFLICTS and stands and not (rank or same):
                 judgements.append(Judgement(other, "conflict", late))
     return judgements
 
