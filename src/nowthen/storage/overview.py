@@ -11,7 +11,7 @@ MOST_SCOPES = 1000
 
 _SCOPES = (
     select(claims.c.scope)
-    .where(ours(claims), claims.c.memory.is_not(None))
+    .where(ours(claims), not_(claims.c.forgotten))
     .distinct()
     .order_by(claims.c.scope)
     .limit(MOST_SCOPES)
