@@ -7,7 +7,10 @@ from nowthen import InputError
 from nowthen.importers import documents, import_files
 
 BODY = "# Atlas\n\n- Uses pnpm.\n"
-DIARY = "# Atlas\n\nA map server.\n\n## 2026-03-01\n- Uses npm.\n\n## Notes - 22 March 2026\n- Has tiles.\n"
+DIARY = (
+    "# Atlas\n\nA map server.\n\n## 2026-03-01\n- Uses npm.\n\n"
+    "## Notes - 22 March 2026\n- Has tiles.\n"
+)
 
 
 def commit(path):
@@ -85,5 +88,5 @@ def test_a_long_document_is_cut_between_blocks_and_keeps_its_headings(imported, 
 
 
 def test_a_front_matter_date_that_is_ambiguous_is_not_guessed(imported):
-    with pytest.raises(InputError, match="front matter, '03/04/2026'.*--day-first"):
+    with pytest.raises(InputError, match=r"front matter, '03/04/2026'.*--day-first"):
         imported("note.md", f"---\ndate: 03/04/2026\n---\n{BODY}")

@@ -87,7 +87,9 @@ def test_a_table_that_cannot_be_trusted_is_refused_whole_with_the_cause(
 
 
 def test_a_bad_row_is_named_and_the_others_land(imported, said):
-    table = "text,date,kind,colour\nI row.,soon\nI swim.,,wish\nI run, fast,,,,x\nI keep bees.\n"
+    table = (
+        "text,date,kind,colour\nI row.,soon,,red\nI swim.,,wish\nI run, fast,,,,x\nI keep bees.\n"
+    )
 
     report = imported("notes.csv", table)
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Annotated, Any, TextIO
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, AwareDatetime, Base64Bytes, BaseModel, Field, ValidationError
 
 from nowthen import checking
 from nowthen.claims import LinkKind
@@ -38,8 +38,6 @@ Metadata = Annotated[dict[str, Any], AfterValidator(checking.metadata)]
 
 class Record(BaseModel):
     """A field that a later release adds is ignored. One that cannot be takes a new version."""
-
-    model_config = ConfigDict(val_json_bytes="base64")
 
 
 class Header(Record):
@@ -95,7 +93,7 @@ class Claim(Record):
     attested_at: Time
     event_from: Time | None
     event_to: Time | None
-    slot: bytes | None
+    slot: Base64Bytes | None
 
 
 class Entry(Record):
@@ -105,7 +103,7 @@ class Entry(Record):
     stop: Number
     turn: bool
     text: Text
-    vector: bytes | None
+    vector: Base64Bytes | None
 
 
 class Memory(Record):
@@ -219,7 +217,7 @@ def records(text: TextIO) -> Iterator[tuple[str, Fields]]:
         if (kind == NAME) != (seen == 1) or (seen == 2 and kind != "brain"):
             raise InputError(f"It is damaged: line {number} is out of place.")
         digest.update(f"{line}\n".encode())
-        yield kind, _stored(kind, _validated(kind, line, number))
+        yield kind, _stored(kind, _validated(kind, found, number))
     if not sealed:
         raise InputError("It is cut off before its last line. Export it again.")
 
@@ -240,9 +238,9 @@ def _parsed(line: str, number: int) -> Fields:
     return found
 
 
-def _validated(kind: str, line: str, number: int) -> Fields:
+def _validated(kind: str, found: Fields, number: int) -> Fields:
     try:
-        return dict(RECORDS[kind].model_validate_json(line, strict=True))
+        return dict(RECORDS[kind].model_validate(found))
     except ValidationError as error:
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"][:1])) or "it"

@@ -18,7 +18,7 @@ from nowthen.storage.transfer import Fields
 from nowthen.transfer import format as layout
 from nowthen.words import visible
 from nowthen.workings import Shared, Workings
-from nowthen.writing.reembedding import _slots as slots
+from nowthen.writing.reembedding import slots_of
 
 Page = tuple[str, list[Fields]]
 # A brain and an export of it agree in these. Those of a claim outlive forgetting.
@@ -135,7 +135,7 @@ def _supply_vectors(shared: Shared, header: Fields, kind: str, rows: list[Fields
     if kind == "claim":
         width = SLOT_WIDTH if header["slots"] == fingerprint("message") else None
         wanting = [row for row in rows if not row["forgotten"] and len(row["slot"] or b"") != width]
-        return _make(wanting, "slot", slots)
+        return _make(wanting, "slot", slots_of)
     return False
 
 
