@@ -245,3 +245,13 @@ def test_bad_requests_say_what_is_wrong(brain, alex):
     ):
         with pytest.raises(nowthen.InputError):
             call()
+
+
+@pytest.mark.only("postgres")
+def test_the_graph_goals_and_summaries_work_on_postgres(brain, tell):
+    tell("My sister Ilka", "My sister=person; Ilka=person; Bo=person", "My sister>is>Ilka")
+    brain.graph.merge("Bo", "Ilka")
+    brain.goals.complete(brain.goals.add("Swim", at="2020-01-01").id, at="2020-02-01")
+    assert triples(brain.graph.neighbours("Bo").relations) == [("User", "knows", "Ilka")]
+    assert len(brain.briefing("ilka").hits) == len(brain.profile().lines) == 1
+    assert len(brain.expire(365).memories) == 2
