@@ -98,11 +98,11 @@ class NowthenStore(BaseStore):
 
     def _search(self, op: SearchOp) -> Iterator[SearchItem]:
         """The nearest in meaning first, and then the newest."""
-        vectors = self._workings.shared.embed([op.query]) if op.query else ()
+        vector = self._workings.shared.embed([op.query])[0] if op.query else None
         prefix = _scope(op.namespace_prefix)
         with self._workings.searching() as (index, view):
             rows = keyed.latest_in(view.ledger, (s for s in index.scopes if s.startswith(prefix)))
-            similarity = index.similarity(vectors[0]) if rows and op.query else None
+            similarity = index.similarity(vector) if rows and vector is not None else None
         rows.sort(key=lambda row: (row.last_said_at, row.lead), reverse=True)
         if similarity is not None:
             rows.sort(key=lambda row: -similarity[row.lead])

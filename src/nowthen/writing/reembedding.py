@@ -127,6 +127,3 @@ def _place(connection: Connection, kind: str, maker: str) -> Place | None:
     raise StoreError(
         "Another process is changing this store to another model, so this one stopped."
     )
-
-
-_slots = slots_of
