@@ -57,7 +57,8 @@ def read(file: File, options: Options) -> Located:
     if len(opening) == 1 and (title := opening[0].dated_by):
         own = title.at
     else:
-        own = next(iter(effect.heading_date(opening[0].text, options.now) or ()), None)
+        plain_title = effect.heading_date(opening[0].text, options.now)
+        own = plain_title[0] if plain_title else None
     at = options.at or stated or own or _last_commit(file.path)
     with file.text() as text:
         fields, start, lines = _front_matter(_lines(text))

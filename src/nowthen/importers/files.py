@@ -72,7 +72,9 @@ def under(path: Path) -> Iterator[File | Skipped]:
 
 
 def _on_disk(path: Path, label: str, *, named: bool = False) -> File:
-    opener = partial(path.open, "rb")
+    def opener() -> IO[bytes]:
+        return path.open("rb")
+
     size = path.stat().st_size
     return File(name=str(path), label=label, size=size, open=opener, path=path, named=named)
 

@@ -161,7 +161,7 @@ class _Reader:
         """A row with a role or a conversation is a chat turn. Any other is a note."""
         speaker, role = name_in(fields, "speaker"), (name_in(fields, "role") or "").lower()
         if not role and speaker and speaker.lower() in _ROLES:
-            speaker, role = None, speaker.lower()
+            role, speaker = speaker.lower(), None
         more = {
             "speaker": speaker,
             "scope": name_in(fields, "scope"),
