@@ -1,7 +1,9 @@
+import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import nowthen
+from nowthen import transfer
 from tests.server.serving import bearer
 
 PEOPLE = {
@@ -11,7 +13,7 @@ PEOPLE = {
 
 
 def test_two_brains_interleaved_behind_a_slow_model_see_nothing_of_each_other(
-    connect, store, path, model_server, cli
+    connect, store, path, model_server
 ):
     # The model answers neither brain until it has been asked by both.
     both_waiting = threading.Barrier(2)
@@ -46,7 +48,8 @@ def test_two_brains_interleaved_behind_a_slow_model_see_nothing_of_each_other(
         seen.append(call(name, "POST", "/search", query="my town, sister and allergy").text)
         seen.append(call(name, "POST", "/recall", question="Where do I live?").text)
         seen.append(call(name, "POST", "/briefing", limit=10).text)
-        return "".join([*seen, cli("export", "--brain", name).stdout])
+        transfer.export(store, exported := io.StringIO(), brain=name, format="jsonl")
+        return "".join([*seen, exported.getvalue()])
 
     with nowthen.open(path, reader="llm", llm=model_server.endpoint) as slow:
         http = connect(slow)
