@@ -1,4 +1,4 @@
-"""Rebuilds the adapters from the corpus: python -m training [message] [pair] [calibrate]."""
+"""Rebuilds the adapters from the corpus: python -m training [STEP ...]."""
 
 import argparse
 import json
@@ -6,14 +6,26 @@ import random
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
+from nowthen.models.encoder import ADAPTERS
 from training import message_model, pair_model
+from training.calibration import calibrate
+from training.encoder import Cycle
 from training.pair_examples import Pair
 from training.topics import training_and_held_out
 
-ROOT = Path(__file__).parent.parent
-EPOCHS = {"message": 7, "pair": 6}
+RECORDED = Path(__file__).parent.parent / "tests" / "recorded"
+CYCLES = {
+    "message": Cycle(epochs=7, rate=2e-3),
+    "message-hard": Cycle(epochs=2, rate=8e-4, hard=True),
+    "pair": Cycle(epochs=6, rate=1.2e-3),
+    "pair-hard": Cycle(epochs=1, rate=6e-4, hard=True),
+}
+MODELS = {
+    "message": (message_model.MessageModel, message_model.train),
+    "pair": (pair_model.PairModel, pair_model.train),
+}
 PROBES = [
     "I cycle to the lab on a green Brompton.",
     "Sold the bike, so it's the tram for me from now on.",
@@ -43,37 +55,33 @@ def rounded(values: torch.Tensor) -> list[float]:
     return [round(value, 3) for value in values.tolist()]
 
 
+def run(step: str) -> None:
+    random.seed(0)
+    torch.manual_seed(0)
+    if step == "calibrate":
+        fitted = calibrate(training_and_held_out(hard=False)[1])
+        (ADAPTERS / "calibration.json").write_text(json.dumps(fitted, indent=1) + "\n")
+        return
+    name, cycle = step.removesuffix("-hard"), CYCLES[step]
+    (build, train), saved = MODELS[name], ADAPTERS / f"{name}.safetensors"
+    model = build()
+    if cycle.hard:
+        model.load_state_dict(load_file(saved))
+    train(model, *training_and_held_out(hard=cycle.hard), cycle)
+    save_file({key: value.detach().half() for key, value in model.named_parameters()}, saved)
+    rows = ",\n".join(map(json.dumps, recorded_outputs(model)))
+    (RECORDED / f"{name}.json").write_text(f"[\n{rows}\n]\n")
+
+
 def main() -> None:
+    steps = [*CYCLES, "calibrate"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("steps", nargs="*", default=[*EPOCHS, "calibrate"])
-    parser.add_argument("--epochs", type=int)
+    parser.add_argument("steps", nargs="*", default=steps, help=f"any of: {' '.join(steps)}")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--into", type=Path, default=ROOT, help="a checkout to write into")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    adapters, recorded = (
-        options.into / "src/nowthen/models/adapters",
-        options.into / "tests/recorded",
-    )
-    for folder in (adapters, recorded):
-        folder.mkdir(parents=True, exist_ok=True)
-    training, checking = training_and_held_out()
     for step in options.steps:
-        random.seed(0)
-        torch.manual_seed(0)
-        if step == "calibrate":
-            from training.calibration import calibrate
-
-            (adapters / "calibration.json").write_text(
-                json.dumps(calibrate(checking), indent=1) + "\n"
-            )
-            continue
-        module = {"message": message_model, "pair": pair_model}[step]
-        model = module.train(training, checking, options.epochs or EPOCHS[step])
-        weights = {name: p.detach().half() for name, p in model.named_parameters()}
-        save_file(weights, adapters / f"{step}.safetensors")
-        rows = ",\n".join(map(json.dumps, recorded_outputs(model)))
-        (recorded / f"{step}.json").write_text(f"[\n{rows}\n]\n")
+        run(step)
 
 
 if __name__ == "__main__":

@@ -15,13 +15,14 @@ def held_out(name: str) -> bool:
     return zlib.crc32(name.encode()) % 12 == 0
 
 
-def lines(pattern: str) -> Iterator[str]:
-    for path in sorted(CORPUS.glob(pattern)):
+def lines(pattern: str, hard: bool = False) -> Iterator[str]:
+    """With `hard`, the files in corpus/hard/ come too, twice over."""
+    for path in sorted(CORPUS.glob(pattern)) + sorted(CORPUS.glob(f"hard/{pattern}")) * 2 * hard:
         yield from filter(None, path.read_text(encoding="utf-8").splitlines())
 
 
-def messages() -> list[tuple[str, str]]:
-    rows = (line.partition("\t") for line in lines("messages-*.tsv"))
+def messages(hard: bool = False) -> list[tuple[str, str]]:
+    rows = (line.partition("\t") for line in lines("messages-*.tsv", hard))
     return [(label, text.replace("\\n", "\n")) for label, _, text in rows]
 
 
@@ -34,8 +35,8 @@ class Passage:
     subjects: list[Span] = field(default_factory=list)
 
 
-def passages() -> Iterator[Passage]:
-    for line in lines("passages-*.txt"):
+def passages(hard: bool) -> Iterator[Passage]:
+    for line in lines("passages-*.txt", hard):
         origin, _, marked = line.partition("\t")
         passage = Passage(note=origin == "note")
         claim_start, subject_start, leans = 0, 0, False
@@ -89,8 +90,8 @@ class Family:
         return self.values + self["end"] + self["corrections"] + self["also"]
 
 
-def families() -> list[Family]:
-    return [Family(json.loads(line)) for line in lines("families-*.jsonl")]
+def families(hard: bool = False) -> list[Family]:
+    return [Family(json.loads(line)) for line in lines("families-*.jsonl", hard)]
 
 
 def dialogues() -> list[dict]:

@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 import torch
@@ -17,6 +18,13 @@ WIDTH, HEADS, LAYERS, RANK = 384, 12, 6, 32
 # Several times faster where the processor has the instructions, and far slower elsewhere.
 MATMUL_TYPE = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 Example = TypeVar("Example")
+
+
+@dataclass(frozen=True)
+class Cycle:
+    epochs: int
+    rate: float
+    hard: bool = False  # Whether it goes on from the saved adapter, with corpus/hard/ as well.
 
 
 class Adapted(nn.Module):
@@ -123,9 +131,8 @@ def by_length(
 def fit(
     model: nn.Module,
     epoch: Callable[[], list[Callable[[], Tensor]]],
+    cycle: Cycle,
     *,
-    epochs: int,
-    rate: float,
     report: Callable[[], str],
 ) -> None:
     """Minimise each loss that `epoch` lists, with a short warm-up and a linear decay."""
@@ -134,14 +141,14 @@ def fit(
     groups = [{"params": matrices, "weight_decay": 0.05}, {"params": others, "weight_decay": 0.0}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     started = time.monotonic()
-    for number in range(epochs):
+    for number in range(cycle.epochs):
         model.train()
         steps, total = epoch(), 0.0
         random.shuffle(steps)
         for done, step in enumerate(steps):
-            progress = (number + done / len(steps)) / epochs
+            progress = (number + done / len(steps)) / cycle.epochs
             for group, share in zip(optimiser.param_groups, (1.0, 0.3), strict=True):
-                group["lr"] = rate * share * min(progress / 0.04 + 0.01, 1 - progress)
+                group["lr"] = cycle.rate * share * min(progress / 0.04 + 0.01, 1 - progress)
             loss = step()
             loss.backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)

@@ -23,15 +23,15 @@ class Example:
     relations: dict[tuple[int, int], str] = field(default_factory=dict)
 
 
-def labelled_messages(held: bool) -> Iterator[Example]:
-    for label, text in corpus_files.messages():
+def labelled_messages(held: bool, hard: bool) -> Iterator[Example]:
+    for label, text in corpus_files.messages(hard):
         if held_out(text) == held:
             claimless = label in NOT_KEPT and label not in ("optout", "secret")
             yield Example(text, (label,), Passage(False, text) if claimless else None)
 
 
-def marked_passages(held: bool) -> Iterator[Example]:
-    for passage in corpus_files.passages():
+def marked_passages(held: bool, hard: bool) -> Iterator[Example]:
+    for passage in corpus_files.passages(hard):
         if held_out(passage.text) == held:
             labels = KEPT if passage.claims else NOT_KEPT
             yield Example(passage.text, MESSAGE_LABELS if passage.note else labels, passage)
@@ -95,8 +95,12 @@ def recased(example: Example) -> Example:
     return replace(example, text=text)
 
 
-def draw(families: list[Family], *, held: bool) -> list[Example]:
-    examples = [*labelled_messages(held), *marked_passages(held), *entity_sentences(held)]
+def draw(families: list[Family], *, held: bool, hard: bool) -> list[Example]:
+    examples = [
+        *labelled_messages(held, hard),
+        *marked_passages(held, hard),
+        *entity_sentences(held),
+    ]
     if held:
         return examples
     small_talk = [e.text for e in examples if e.labels[0] in SMALL_TALK and len(e.text) < 90]

@@ -11,7 +11,7 @@ from torch.nn import functional
 from nowthen.models import labels, tokens
 from nowthen.models.hub import SENTENCE_BASE
 from training.corpus_files import Span
-from training.encoder import WIDTH, Encoder, any_of_loss, by_length, fit, padded
+from training.encoder import WIDTH, Cycle, Encoder, any_of_loss, by_length, fit, padded
 from training.message_examples import Example, draw
 from training.pair_examples import carelessly
 from training.topics import OTHER_TOPIC, Topics, split
@@ -181,15 +181,13 @@ def accuracy(model: MessageModel, examples: list[Example], topics: Topics) -> st
     return f"{', '.join(shares)}, slot loss {slot:.3f}"
 
 
-def train(training: Topics, checking: Topics, epochs: int) -> MessageModel:
-    model, held = MessageModel(), draw([], held=True)
+def train(model: MessageModel, training: Topics, checking: Topics, cycle: Cycle) -> None:
+    held = draw([], held=True, hard=cycle.hard)
 
     def epoch() -> list:
-        reading = [
-            partial(reading_loss, model, b) for b in batches(draw(training.families, held=False))
-        ]
-        slots = slot_batches(training) + slot_batches(training)
+        examples = draw(training.families, held=False, hard=cycle.hard)
+        slots = slot_batches(training) + slot_batches(training) * (not cycle.hard)
+        reading = [partial(reading_loss, model, batch) for batch in batches(examples)]
         return reading + [partial(slot_loss, model, training, numbers) for numbers in slots]
 
-    fit(model, epoch, epochs=epochs, rate=2e-3, report=lambda: accuracy(model, held, checking))
-    return model
+    fit(model, epoch, cycle, report=lambda: accuracy(model, held, checking))

@@ -12,7 +12,7 @@ from nowthen.models import tokens
 from nowthen.models.hub import PAIR_BASE
 from nowthen.models.labels import ANSWERS, ONE_VALUE, SAME_SLOT
 from training import corpus_files
-from training.encoder import WIDTH, Encoder, any_of_loss, by_length, fit
+from training.encoder import WIDTH, Cycle, Encoder, any_of_loss, by_length, fit
 from training.pair_examples import (
     Pair,
     carelessly,
@@ -85,13 +85,11 @@ def accuracy(model: PairModel, pairs: list[Pair]) -> str:
     return ", ".join(f"{group} {mean(results):.3f}" for group, results in sorted(right.items()))
 
 
-def train(training: Topics, checking: Topics, epochs: int) -> PairModel:
-    model, held = PairModel(), draw(checking, held=True)
-    fit(
-        model,
-        lambda: [partial(loss, model, b) for b in batches(draw(training, held=False), carelessly)],
-        epochs=epochs,
-        rate=1.2e-3,
-        report=lambda: accuracy(model, held),
-    )
-    return model
+def train(model: PairModel, training: Topics, checking: Topics, cycle: Cycle) -> None:
+    held = draw(checking, held=True)
+
+    def epoch() -> list:
+        pairs = draw(training, held=False)
+        return [partial(loss, model, batch) for batch in batches(pairs, carelessly)]
+
+    fit(model, epoch, cycle, report=lambda: accuracy(model, held))

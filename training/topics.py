@@ -43,14 +43,15 @@ class Topics:
         return [self.families[n] for n in nearest]
 
 
-def training_and_held_out() -> tuple[Topics, Topics]:
-    families = corpus_files.families()
+def training_and_held_out(*, hard: bool) -> tuple[Topics, Topics]:
+    families = corpus_files.families(hard)
     asks = embed([" ".join(family["asks"]) for family in families])
     vectors = functional.normalize(asks + embed([family.slot for family in families]), dim=-1)
     same_topic = vectors @ vectors.T > SAME_TOPIC
     first_of_topic = same_topic.int().argmax(1)
     held = torch.tensor([held_out(families[n].slot) for n in first_of_topic])
-    held &= same_topic.sum(1) <= RARE
+    held &= same_topic[:, : len(corpus_files.families())].sum(1) <= RARE
+    held[len(corpus_files.families()) :] = False  # So that both cycles hold out the same families.
     training, checking = (
         Topics([f for f, chosen in zip(families, mask, strict=True) if chosen], vectors[mask])
         for mask in (~held, held)

@@ -77,12 +77,6 @@ def _claim(draft: Draft, subject: str | None, text: str, analysis: Analysis) -> 
     if kind == "goal" or message.ends:
         timing = effect.Timing(reading.said_at, reading.said_at, timing.event)
     named, related = entities.extract(analysis) if english else ([], [])
-    if kind == "goal":  # The lines after the first hold its due date and notes.
-        aim = text.partition("\n")[0]
-        named = [entity for entity in named if entity.name in aim]
-        related = [
-            triple for triple in related if triple.subject in f"I {aim}" and triple.object in aim
-        ]
     claim = Claim(
         text=text,
         subject=subject,
