@@ -130,7 +130,7 @@ def test_no_message_shows_the_password(store, postgres_server):
         nowhere = f"127.0.0.1:{unused.getsockname()[1]}/db"
         down = printed(f"postgresql://ann:{password}@{nowhere}")
         in_query = printed(f"postgres://ann@{nowhere}?password={password}")
-        garbled = [printed(f"postgresql://ann:{password}{c}{password}@{nowhere}") for c in "@/%"]
+        garbled = [printed(f"postgresql://ann:{password}{c}z{password}@{nowhere}") for c in "@/%"]
         misspelt = printed(f"postgresql://ann:{password}@{nowhere}?shcema=x")
         odd = printed(f"postgresql://ann:{password}@{nowhere}?schema=a;b")
 

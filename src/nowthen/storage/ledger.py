@@ -8,6 +8,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Executable,
+    FromClause,
     Row,
     Table,
     bindparam,
@@ -30,7 +31,7 @@ _LOCKED_BRAIN = _BRAIN.with_for_update()
 _FINISH = update(brains).where(brains.c.id == bindparam("this_brain"))
 
 
-def ours(table: Table) -> ColumnElement[bool]:
+def ours(table: FromClause) -> ColumnElement[bool]:
     return table.c.brain == bindparam("this_brain")
 
 

@@ -32,15 +32,17 @@ def _has_status(table: Any, status: str, at: datetime) -> ColumnElement[bool]:
 def _overridden(scope: str, at: datetime) -> ColumnElement[bool]:
     """A global key gives way to the same key in the narrower scope."""
     other_claim, other = claims.alias(), memories.alias()
-    narrower = exists().where(
-        other_claim.c.brain == claims.c.brain,
-        other_claim.c.scope == scope,
-        other_claim.c.key == claims.c.key,
+    holds = exists().where(
         other.c.brain == other_claim.c.brain,
         other.c.lead == other_claim.c.number,
         _has_status(other, "current", at),
     )
-    return and_(claims.c.scope == GLOBAL, narrower) if scope != GLOBAL else false()
+    # It does not refer to the outer row, so it runs once and not for each memory.
+    narrower = select(other_claim.c.key).where(
+        ours(other_claim), other_claim.c.scope == scope, other_claim.c.key.is_not(None), holds
+    )
+    keyed = and_(claims.c.scope == GLOBAL, claims.c.key.is_not(None))
+    return and_(keyed, claims.c.key.in_(narrower)) if scope != GLOBAL else false()
 
 
 def selected(

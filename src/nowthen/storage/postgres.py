@@ -27,7 +27,11 @@ _OPTIONS = {
     "schema": ("nowthen", r"(?!pg_)[a-z_][a-z0-9_]{0,62}", "lower-case letters, digits and _"),
     "pool": ("10", r"[2-9]|[1-9][0-9]{1,2}", "a number of connections from 2 to 999"),
 }
-_DEFAULTS = {"application_name": "nowthen", "connect_timeout": 10, "tcp_user_timeout": 60_000}
+_DEFAULTS: dict[str, Any] = {
+    "application_name": "nowthen",
+    "connect_timeout": 10,
+    "tcp_user_timeout": 60_000,
+}
 _BAD_URL = (
     "The store's URL cannot be read. It is postgresql://user:password@host:port/database, with "
     "any @, / or % in the password written as %40, %2F or %25, and only libpq's parameters, "

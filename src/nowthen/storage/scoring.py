@@ -88,7 +88,7 @@ def matrix(blobs: Sequence[bytes | None], width: int) -> Vector:
 
 
 def _inverse_root(squares: Scores) -> Scores:
-    inverse: Scores = 1 / np.sqrt(np.maximum(squares, 1))
+    inverse: Scores = np.reciprocal(np.sqrt(np.maximum(squares, 1)))
     return inverse
 
 

@@ -45,7 +45,7 @@ def order(claim: Claim) -> tuple[bool, datetime, datetime, int]:
 
 
 class Timeline:
-    """Needs the claims and links of each value that it is asked about, and of that value's rivals."""
+    """Needs the claims and links of each value that it is asked about, and of its rivals."""
 
     def __init__(self, claims: Iterable[Claim], links: Sequence[Link]) -> None:
         self._links = links

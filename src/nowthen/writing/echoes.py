@@ -1,10 +1,11 @@
 """Finds the other places where a forgotten claim was said: replies, repeats and names."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from math import ceil
 
 from nowthen.claims import Claim, Span
 from nowthen.reading import layout
@@ -54,8 +55,11 @@ class Echoes:
             yield from ((source.number, span) for span in spans)
 
     def _suspects(self, wording: _Wording, home: AnyRow) -> list[AnyRow]:
-        shared = Counter(entry for term in wording.terms for entry in self._postings(term))
-        entries = {entry for entry, n in shared.items() if n >= REPEATS * len(wording.terms)}
+        lists = sorted(map(self._postings, wording.terms), key=len)
+        needed = ceil(REPEATS * len(lists))
+        # An entry in that many lists must be in one of the shortest, so long ones are never walked.
+        rare: set[int] = set().union(*lists[: len(lists) - needed + 1])
+        entries = {entry for entry in rare if sum(entry in held for held in lists) >= needed}
         entries.update(*map(self._postings, wording.private))
         found = {row.source for row in self._ledger.select(schema.entries, "number", entries)}
         return self._ledger.select(schema.sources, "number", (found | {home.number}) - self._doomed)

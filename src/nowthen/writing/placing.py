@@ -102,7 +102,7 @@ class Placer:
         return None
 
     def _new(self, links: list[Link]) -> list[Link]:
-        """Two values need only one link of a kind, though each retraction strikes its own claims."""
+        """Two values need one link of a kind, though each retraction strikes its own claims."""
         wanted = [new for new in links if new.earlier_value != new.later_value]
         known = reads.links_of(self._ledger, {new.later_value for new in wanted})
         kept: list[Link] = []
