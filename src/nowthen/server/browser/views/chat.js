@@ -46,7 +46,11 @@ export function chat({ brain, writable, recount }) {
   showChanges();
   return h(
     "div.page",
-    heading("Chat", "Talk to the agent, and watch what it looks up and what it keeps."),
+    heading(
+      "Chat",
+      "Talk to the agent, and watch what it looks up and what it keeps. ",
+      "Its web searches leave the machine, unless the server has NOWTHEN_WEB=off.",
+    ),
     h(
       "div.beside",
       h("div.stack", log, form("form.inline", send, box, h("button.primary", "Send"))),
