@@ -71,7 +71,7 @@ class Postgres:
 
     def _connect(self) -> psycopg.Connection[Any]:
         # With autocommit the driver starts no transactions, so `begin` takes one round trip.
-        parameters = _DEFAULTS | self._parameters | {"client_encoding": "UTF8"}
+        parameters: dict[str, Any] = _DEFAULTS | self._parameters | {"client_encoding": "UTF8"}
         return psycopg.connect(autocommit=True, prepare_threshold=None, **parameters)
 
     def begin(self, connection: Connection, *, write: bool) -> None:
