@@ -9,6 +9,7 @@ from nowthen.models.labels import MESSAGE_LABELS
 from nowthen.models.message import Analysis, message_model
 from nowthen.reading import layout
 from nowthen.reading.language import is_english
+from nowthen.reading.local import LIKELY_PRIVATE
 from nowthen.reading.windows import WINDOW
 from nowthen.storage import schema
 
@@ -65,7 +66,7 @@ class Intent:
     @property
     def private(self) -> bool:
         """Whether it holds a credential, or asks not to be remembered."""
-        return self.label in ("optout", "secret") or self.chance("optout", "secret") > 0.5
+        return self.label in ("optout", "secret") or self.chance("optout", "secret") > LIKELY_PRIVATE
 
     def describe(self) -> str:
         likely = (f"{name} {chance:.2f}" for name, chance in self.choices.items() if chance > 0.05)

@@ -89,7 +89,7 @@ def show_write(write: Write) -> None:
         if change.previous:
             say(("     was  ", "dim"), (_indented(change.previous.text, 10), "dim strike"))
         memory = change.memory
-        notes = [memory.status] * (memory.status != "current")
+        notes: list[str] = [memory.status] * (memory.status != "current")
         notes += [f"conflicts with {other}" for other in memory.conflicts_with]
         say((" " * 10 + " · ".join([memory.id, memory.kind, _period(memory), *notes]), "dim"))
     if not write.changes:

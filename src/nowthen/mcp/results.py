@@ -58,7 +58,7 @@ class Write(BaseModel):
             Change(
                 action=change.action,
                 memory=Memory.of(change.memory),
-                previous=change.previous and Memory.of(change.previous),
+                previous=Memory.of(change.previous) if change.previous else None,
                 conflicts_with=change.memory.conflicts_with,
             )
             for change in write.changes

@@ -152,7 +152,8 @@ def _cache_folder() -> Path:
 
 def unit(vectors: Floats) -> Floats:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return (vectors / np.maximum(lengths, 1e-9)).astype(np.float32, copy=False)
+    scaled: Floats = vectors / np.maximum(lengths, np.float32(1e-9))
+    return scaled
 
 
 def softmax(logits: Floats) -> Floats:

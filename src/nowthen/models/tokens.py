@@ -58,7 +58,7 @@ class Vocabulary:
     def split(self, text: str) -> Pieces:
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         offsets, owners = encoding.offsets, encoding.word_ids
-        words: dict[int, str] = {}
+        words: dict[int | None, str] = {}
         for owner, (start, end) in zip(owners, offsets, strict=True):
             words[owner] = words.get(owner, "") + text[start:end]
         stemmed = dict(zip(words, stems([word.lower() for word in words.values()]), strict=True))

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from nowthen.claims import Period, Span
+from nowthen.claims import Claim, Period, Span
 from nowthen.reading import dates
 
 # Who says "I moved last week" is also saying where they live today. Who says "I moved there in
 # 2015" may not be, so that must not displace what they have said since.
 RECENT = timedelta(days=35)
+LONG_AGO = timedelta(days=365)
 LONGEST_HEADING = 80
 
 _STARTS = re.compile(
@@ -61,6 +62,11 @@ def _dates_the_change(text: str, dated: dates.Dated, *, happened: bool) -> bool:
     if _STARTS.search(before):
         return not re.match(r" (?:to|until|till)\b", after)
     return not _NOT_A_START.search(before) and (happened or _CHANGE.search(text) is not None)
+
+
+def is_long_past(claim: Claim) -> bool:
+    """Such as "Back in 2014 I lived in Porto", which says nothing about today."""
+    return claim.event is not None and claim.event.end < claim.said_at - LONG_AGO
 
 
 def heading_date(text: str, now: datetime) -> tuple[datetime, Span] | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from nowthen.claims import Claim, Judgement, LinkKind
 from nowthen.models.pair import Bearing, pair_model
+from nowthen.reading.effect import is_long_past
 from nowthen.words import first_person, specifics, terms
 
 # On calibrated chances. Wrongly retiring a fact is worse than keeping two, so doubt is a conflict.
@@ -34,8 +35,14 @@ def comparable(claim: Claim, other: Claim) -> bool:
     return (
         other.english
         and (claim.kind == "goal") == (other.kind == "goal")
+        and (_recollects(claim) == _recollects(other) or bool(claim.event and other.event))
         and (claim.speaker == other.speaker or not personal)
     )
+
+
+def _recollects(claim: Claim) -> bool:
+    """One that dates a change long ago ("since 2014") does say something about today."""
+    return is_long_past(claim) and (claim.valid_from == claim.said_at or claim.kind == "episodic")
 
 
 class Judge:

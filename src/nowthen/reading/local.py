@@ -14,6 +14,7 @@ from nowthen.reading.windows import Window, drafts, foreign_drafts, windows
 
 TURN_ENTRY = 1000  # Characters of a turn under one vector.
 SURE = 0.9
+LIKELY_PRIVATE = 0.3  # Storing what was private is worse than dropping one turn.
 # Recall must not answer from turns of these kinds: they assert nothing about the speaker.
 UNASSERTED = ("hypothetical", "quoted", "paste", "task", "cancel", "goal_list")
 QUESTIONS = ("recall", "web", "recall_web", "knowledge")
@@ -121,7 +122,7 @@ def _must_drop(reading: Reading, analyses: list[Analysis]) -> str | None:
     note = reading.message.note
     if note and len(analyses) > 1:  # One sentence is no reason to lose a whole document.
         return None
-    sure_enough = SURE if note else 0.5
+    sure_enough = SURE if note else LIKELY_PRIVATE
     for analysis in analyses:
         asks_so = not note or _OPT_OUT.search(analysis.text)
         if asks_so and analysis.chance("optout") > sure_enough:

@@ -5,40 +5,53 @@ import re
 import numpy as np
 
 from nowthen.claims import Span
+from nowthen.models.encoder import Floats
 from nowthen.models.labels import BEGINS, INSIDE, OUTSIDE
 from nowthen.models.message import Analysis
 from nowthen.reading import dates, layout
 from nowthen.reading.entities import entity_spans
-from nowthen.words import fold, terms
+from nowthen.words import fold, specifics, terms
 
-SURELY_BEGINS = 0.7  # A wrong cut inside a sentence loses meaning; a missed one rarely does.
-SURELY_CONTINUES = 0.8
+# A wrong cut, or a name or number left out, loses meaning. A missed cut rarely does.
+SURELY_BEGINS, SURELY_CONTINUES, SURELY_OUTSIDE = 0.7, 0.8, 0.97
+KEPT_SHARE = 0.33  # Of a clause's tokens.
 LONGEST_SUBJECT = 60
+LONGEST_EXCLAMATION = 5  # Words.
 
 
 def cut(analysis: Analysis, *, keep_all: bool) -> list[Span]:
     """Claims begin and end only between clauses. With `keep_all`, every sentence is in one."""
     text = analysis.text
     spans: list[Span] = []
-    kept_last = False
+    open_claim: Span | None = None
     for sentence in layout.sentences(text, (0, len(text))):
-        for number, clause in enumerate(_with_their_dates(text, layout.clauses(text, sentence))):
+        for clause in _with_their_dates(text, layout.clauses(text, sentence)):
             tags = analysis.claim_tags[analysis.within(*clause)]
-            if not keep_all and (not len(tags) or tags[:, OUTSIDE].mean() > 0.5):
-                kept_last = False
-                continue
-            if not len(tags):
-                joins = number > 0
-            elif number == 0:
-                joins = tags[0, INSIDE] > SURELY_CONTINUES
+            if not (keep_all or _is_kept(text[slice(*clause)], tags)):
+                open_claim = None
+            elif open_claim and _continues(text, open_claim, clause, tags, sentence):
+                open_claim = spans[-1] = (open_claim[0], clause[1])
             else:
-                joins = tags[:2, BEGINS].max() < SURELY_BEGINS or _too_short(text, spans, clause)
-            if kept_last and joins:
-                spans[-1] = (spans[-1][0], clause[1])
-            else:
-                spans.append(clause)
-            kept_last = True
+                spans.append(open_claim := clause)
     return spans
+
+
+def _is_kept(clause: str, tags: Floats) -> bool:
+    needed = SURELY_OUTSIDE if specifics(clause) and not clause.endswith("?") else 0.5
+    inside = int(np.count_nonzero(tags[:, OUTSIDE] < needed))
+    return inside > KEPT_SHARE * len(tags)
+
+
+def _continues(text: str, claim: Span, clause: Span, tags: Floats, sentence: Span) -> bool:
+    before, begins_sentence = text[slice(*claim)], clause[0] == sentence[0]
+    if not len(tags):
+        return not begins_sentence
+    if begins_sentence:
+        # "Signed the contract!" only announces what follows.
+        exclaims = before.endswith("!") and len(before.split()) <= LONGEST_EXCLAMATION
+        return (exclaims and not specifics(before)) or bool(tags[0, INSIDE] > SURELY_CONTINUES)
+    one_word = min(len(before.split()), len(text[slice(*clause)].split())) < 2
+    return one_word or bool(tags[:2, BEGINS].max() < SURELY_BEGINS)
 
 
 def _with_their_dates(text: str, clauses: list[Span]) -> list[Span]:
@@ -55,14 +68,22 @@ def _with_their_dates(text: str, clauses: list[Span]) -> list[Span]:
     return joined
 
 
-def _too_short(text: str, spans: list[Span], clause: Span) -> bool:
-    return any(len(text[slice(*span)].split()) < 2 for span in (*spans[-1:], clause))
-
-
 def leans(analysis: Analysis, span: Span) -> bool:
     """Whether a claim needs a subject from before it."""
     rows = analysis.within(*span)
     return bool(rows) and float(analysis.leans[rows].mean()) > 0.5
+
+
+def project_before(analysis: Analysis, span: Span) -> str | None:
+    """A note's sentence that names nobody is about the project that the note named last."""
+    named = [
+        (place, entity_type)
+        for place, entity_type, _ in entity_spans(analysis)
+        if entity_type in ("project", "person", "organisation") and place[0] < span[1]
+    ]
+    if named and named[-1][0][1] <= span[0] and named[-1][1] == "project":
+        return analysis.text[slice(*named[-1][0])]
+    return None
 
 
 def subject_before(analysis: Analysis, place: int) -> str | None:

@@ -91,6 +91,8 @@ def _subject(
         subject = splitting.subject_before(analysis, span[0])
         if subject is None and not window.about and (before := earlier()):
             subject = _subject_in(before[-WINDOW // 2 :], analysis.text[: span[1]], span[0])
+    elif window.reading.message.note and not first_person(quote):
+        subject = splitting.project_before(analysis, span)
     names = [*([] if first_person(quote) else window.about), *filter(None, [subject])]
     unsaid = (name for name in dict.fromkeys(names) if not splitting.names(quote, name))
     return " / ".join(unsaid) or None

@@ -20,7 +20,10 @@ from nowthen.timeline.runs import rivals
 
 HELD, OTHERS, TURNS, RIVALS = 6, 2, 4, 4  # Each costs a run of the pair model.
 WORD_WEIGHT, SLOT_WEIGHT, SPEAKER_WEIGHT, PERIOD_WEIGHT = 0.6, 0.8, 0.25, 0.4
-WITHIN = 0.75  # A candidate this far behind the best is not worth a run.
+ALWAYS_READ, WITHIN = (
+    4,
+    0.75,
+)  # Any further one that is this far behind the best is not worth a run.
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -140,7 +143,9 @@ def gather(
         *best(total, OTHERS, seen & entries.leads & ~in_time),
     ]
     floor = max(total[leads], default=0) - WITHIN
-    found.memories = found.load(view, [int(lead) for lead in leads if total[lead] > floor])
+    found.memories = found.load(
+        view, [int(n) for rank, n in enumerate(leads) if rank < ALWAYS_READ or total[n] > floor]
+    )
     _add_rivals(found, view, question)
     if turns.any():
         # A turn that gave a claim which no longer holds must not answer in the claim's place.

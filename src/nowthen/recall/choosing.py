@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from nowthen.claims import Link, Period
 from nowthen.reading import dates
+from nowthen.reading.effect import is_long_past
 from nowthen.reading.moments import TICK
 from nowthen.recall.candidates import Candidate
 from nowthen.recall.question import Question
@@ -19,6 +20,7 @@ COULD_ANSWER = 0.04  # Enough for a memory to take the place of a rival that ans
 BORROWED = 0.65  # The least share of that rival's chance that it then gets.
 TOLD_LATER = timedelta(days=7)
 # These ask about one value's own circumstances, which its rivals do not share.
+_USED_TO = re.compile(r"(?!.*\b(?:but|now)\b).*\b(?:i|we) used to .*", re.IGNORECASE)
 _ABOUT_THE_VALUE = re.compile(r"^\W*(?:why|how come|when did|how long)\b", re.IGNORECASE)
 
 
@@ -95,9 +97,17 @@ def _now(
     if question.tense == "past":  # "Why did I choose the Camry?" is answered by a past memory.
         current += [c for c in replaced if not any(mate in current for mate in mates[c])]
         current.sort(key=lambda candidate: -_merit(candidate))
+    elif not question.several:
+        current = [c for c in current if not _is_about_the_past(c)] or current
     return (
         current if any(candidate.chance > ANSWERS for candidate in current) else upcoming + current
     )
+
+
+def _is_about_the_past(candidate: Candidate) -> bool:
+    claim = candidate.claim
+    long_ago = claim is not None and is_long_past(claim) and "since" not in claim.text.lower()
+    return long_ago or _USED_TO.fullmatch(candidate.text) is not None
 
 
 def _during(period: Period, answering: list[Candidate]) -> list[Candidate]:

@@ -21,7 +21,8 @@ from nowthen.workings import Workings
 
 MOST_LINKS = 2
 STARTS, PER_NAME, READ = 3, 3, 3  # Memories to start from, ends for each name, paths to score.
-PATH_ANSWERS = 0.6
+PATH_ANSWERS = 0.5
+ON_TOPIC = 0.2  # The least closeness of an end that shares no word with the question.
 BETTER_BY = 0.1  # A path adds nothing unless it answers better than its start does alone.
 _IDENTIFIER = re.compile(r"\w+(?:[-_]\w+)+")
 
@@ -47,7 +48,7 @@ def follow(
         with workings.searching(answerer.question.at) as (index, view):
             paths = _extended(index, view, found, paths)
         chances = dict(zip(paths, answerer.chances([p.memories for p in paths]), strict=True))
-        if good := [path for path in paths if _answers(path, chances[path], direct)]:
+        if good := [path for path in paths if _answers(found, path, chances[path], direct)]:
             best = max(good, key=lambda path: chances[path] + 0.2 * _covered(found, path.memories))
             _record(found, best, chances[best])
             others = [c for c in direct if c not in best.memories and c.chance > chances[best]]
@@ -55,12 +56,13 @@ def follow(
     return direct
 
 
-def _answers(path: Path, chance: float, direct: list[Candidate]) -> bool:
-    if chance < PATH_ANSWERS:
-        return False
-    if path.end in direct:
-        return True
-    return chance > max(candidate.chance for candidate in (path.memories[0], *direct)) + BETTER_BY
+def _answers(found: Field, path: Path, chance: float, direct: list[Candidate]) -> bool:
+    """A path must answer better than any one memory that holds as much of the question."""
+    if chance < PATH_ANSWERS or path.end in direct:
+        return chance >= PATH_ANSWERS
+    start = _covered(found, path.memories[:1])
+    rivals = [path.memories[0], *(c for c in direct if _covered(found, [c]) >= start)]
+    return chance > max(candidate.chance for candidate in rivals) + BETTER_BY
 
 
 def _record(found: Field, path: Path, chance: float) -> None:
@@ -123,8 +125,9 @@ def _naming(index: Index, view: View, found: Field, name: str) -> Numbers:
     words = terms(name)
     if set(words) <= found.scored.weights.keys():
         return np.zeros(0, np.int64)
-    ends = reduce(np.intersect1d, (index.postings(view.ledger, word) for word in words))
-    ends = ends[ends < len(found.in_time)].astype(np.int64)
+    lists = [index.postings(view.ledger, word).astype(np.int64) for word in words]
+    ends: Numbers = reduce(np.intersect1d, lists)
+    ends = ends[ends < len(found.in_time)]
     ends = ends[found.in_time[ends]]
     return ends[np.argsort(-found.total[ends])[: PER_NAME + MOST_LINKS]]
 
@@ -132,7 +135,5 @@ def _naming(index: Index, view: View, found: Field, name: str) -> Numbers:
 def _needs_each_step(found: Field, memories: Sequence[Candidate]) -> bool:
     """The start must hold a part of the question that the rest lacks, and the end be about it."""
     whole = _covered(found, memories) - 1e-6
-    relevant = whole > _covered(found, memories[:-1]) or (
-        memories[-1].closeness > memories[0].closeness - 0.25
-    )
+    relevant = whole > _covered(found, memories[:-1]) or memories[-1].closeness > ON_TOPIC
     return relevant and whole > _covered(found, memories[1:])

@@ -49,7 +49,7 @@ class Gate:
             return Access()
         self._locked = True
         token = tokens.find(self._database, secret) if secret else None
-        return token and Access(token=token.name, brains=token.brains, write=token.write)
+        return Access(token=token.name, brains=token.brains, write=token.write) if token else None
 
 
 def presented(request: Request) -> str | None:

@@ -150,12 +150,5 @@ def thread(ledger: Ledger, memory_id: str) -> list[int]:
         seen |= frontier
         frontier = rivals(frontier, links_of(ledger, frontier)) - seen
     found = [stored.run for stored in memories_by(ledger, "value", seen)]
-    found.sort(
-        key=lambda run: (
-            run.valid_to is None,
-            run.valid_to or run.valid_from,
-            run.valid_from,
-            run.lead,
-        )
-    )
+    found.sort(key=lambda run: (run.valid_from, not run.retracted, run.valid_to is None, run.lead))
     return [run.lead for run in found]

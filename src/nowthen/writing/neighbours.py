@@ -15,8 +15,8 @@ from nowthen.storage.schema import microseconds
 from nowthen.words import terms
 
 SHORTLIST, PAST_SHORTLIST = 6, 2  # By vectors, from the memories that stand and those that ended.
-JUDGED = 4  # Each costs a run of the pair model.
-WITHIN = 0.45  # A neighbour this far behind the nearest that stands is not what the claim is about.
+ALWAYS_JUDGED, MOST_JUDGED = 3, 4  # Each costs a run of the pair model.
+WITHIN = 0.3  # Any further neighbour must be this near to the nearest.
 WORD_WEIGHT = 0.5
 
 
@@ -79,9 +79,9 @@ def _closest(claim: Claim, matches: dict[Claim, _Match]) -> list[Neighbour]:
             theirs = set(terms(other.text))
             shared = len(own & theirs) / max(min(len(own), len(theirs)), 1)
             scores[other] = match.score + WORD_WEIGHT * shared
-    least = max((s for other, s in scores.items() if not matches[other].past), default=0) - WITHIN
+    ranked = sorted(scores, key=lambda other: -scores[other])[:MOST_JUDGED]
     return [
         Neighbour(other, matches[other].closeness, matches[other].past)
-        for other in sorted(scores, key=lambda other: -scores[other])[:JUDGED]
-        if scores[other] > least
+        for rank, other in enumerate(ranked)
+        if rank < ALWAYS_JUDGED or scores[other] > scores[ranked[0]] - WITHIN
     ]
