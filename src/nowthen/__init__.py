@@ -59,3 +59,6 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'nowthen' has no attribute {name!r}")
         return getattr(import_module(f"nowthen.{_HOMES.get(name, 'records')}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -91,9 +91,13 @@ class Brain:
             "scope": scope,
             "key": key,
             "kind": kind,
+            "metadata": metadata,
+            "role": role,
+            "speaker": speaker,
+            "undated": undated,
+            "idempotency_key": idempotency_key,
         }
-        more = {"metadata": metadata, "role": role, "speaker": speaker, "undated": undated}
-        return self._write({**fields, **more, "idempotency_key": idempotency_key}, note=True)
+        return self._write(fields, note=True)
 
     def observe(
         self,
@@ -119,10 +123,13 @@ class Brain:
             "source": source,
             "scope": scope,
             "role": role,
+            "speaker": speaker,
+            "conversation": conversation,
+            "metadata": metadata,
             "save": save,
+            "idempotency_key": idempotency_key,
         }
-        more = {"metadata": metadata, "speaker": speaker, "conversation": conversation}
-        return self._write({**fields, **more, "idempotency_key": idempotency_key}, note=False)
+        return self._write(fields, note=False)
 
     def remember_many(self, notes: Iterable[Mapping[str, Any]]) -> list[Write]:
         """`remember` for each mapping of its arguments, in batches. All are checked first."""
@@ -184,12 +191,15 @@ class Brain:
         )
 
         def pages() -> Iterator[Memory]:
-            leads: list[int] = [-1] * PAGE
-            while len(leads) == PAGE:
+            after = -1
+            while True:
                 with self._workings.viewing(at) as view:
-                    leads = listing.page(view.ledger, query, leads[-1], PAGE)
+                    leads = listing.page(view.ledger, query, after, PAGE)
                     page = view.memories(leads)
                 yield from page
+                if len(leads) < PAGE:
+                    return
+                after = leads[-1]
 
         return pages()
 
@@ -198,12 +208,14 @@ class Brain:
         name = checking.optional_name(conversation, "conversation")
 
         def pages() -> Iterator[Source]:
-            after, more = -1, True
-            while more:
+            after = -1
+            while True:
                 with self._workings.viewing() as view:
                     rows = listing.source_page(view.ledger, name, after, PAGE)
                 yield from map(view.source, rows)
-                after, more = rows[-1].number if rows else after, len(rows) == PAGE
+                if len(rows) < PAGE:
+                    return
+                after = rows[-1].number
 
         return pages()
 
@@ -238,13 +250,10 @@ class Brain:
         scope: str | None = None,
     ) -> Briefing:
         """The memories to start a conversation with. None is replaced, faded or a closed goal."""
-        about = (
-            None if topic in (None, "") else checking.text(topic, "topic", checking.LONGEST_QUERY)
-        )
-        moment = self._moment(at, "at")
-        return briefing.brief(
-            self._workings, about, checking.limit(limit), moment, checking.scope(scope)
-        )
+        if topic not in (None, ""):
+            checking.text(topic, "topic", checking.LONGEST_QUERY)
+        most, moment = checking.limit(limit), self._moment(at, "at")
+        return briefing.brief(self._workings, topic, most, moment, checking.scope(scope))
 
     def profile(
         self, *, at: When | None = None, scope: str | None = None, prose: bool = False
@@ -263,9 +272,8 @@ class Brain:
         """Whatever the memories name, the most important first. With no `scope`, in all scopes."""
         wanted = None if type is None else checking.one_of(type, "type", get_args(EntityType))
         with graph.opened(self._workings, as_of, scope) as network:
-            return [
-                entity for entity in network.entities().values() if wanted in (None, entity.type)
-            ]
+            found = network.entities().values()
+        return [entity for entity in found if wanted in (None, entity.type)]
 
     def relations(
         self,
@@ -288,9 +296,8 @@ class Brain:
         if old.kind == "goal":
             text = goal_steps.reworded(old, checking.text(text, "text"))
         fields = {"text": text, "source": "edit", "metadata": old.metadata}
-        return amending.edit(
-            self._workings, old, checking.message(self._workings.shared, fields, note=True)
-        )
+        message = checking.message(self._workings.shared, fields, note=True)
+        return amending.edit(self._workings, old, message)
 
     def pin(self, id: str, pinned: bool = True) -> Memory:
         """A pinned memory never fades."""
@@ -345,11 +352,12 @@ class Brain:
         return None if when is None else moments.end_of(when, self._workings.shared.zone, name)
 
     def _write(self, fields: Mapping[str, Any], *, note: bool) -> Write:
-        return write(self._workings, [checking.message(self._workings.shared, fields, note=note)])[
-            0
-        ]
+        message = checking.message(self._workings.shared, fields, note=note)
+        return write(self._workings, [message])[0]
 
     def _write_many(self, items: Iterable[Mapping[str, Any]], *, note: bool) -> list[Write]:
+        if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+            raise InputError("Give a list of messages, as in [{'text': ...}]. Nothing was written.")
         messages = []
         for number, fields in enumerate(items, 1):
             try:

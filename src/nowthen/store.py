@@ -46,6 +46,8 @@ def open(
     adviser = _adviser(llm, wanted={reader, verdict} != {"local"})
     if transcripts is None:
         transcripts = settings.switch("NOWTHEN_TRANSCRIPTS", default=True)
+    elif not isinstance(transcripts, bool):  # "off" is truthy, and would keep every turn.
+        raise InputError(f"transcripts must be True or False, not {transcripts!r:.80}.")
     database = _database(location)
     try:
         telemetry = Telemetry(database)
@@ -98,7 +100,7 @@ def _database(location: Location) -> Database:
 def _adviser(llm: Endpoint | None, *, wanted: bool) -> Adviser | None:
     if not isinstance(llm, Endpoint | None):
         raise InputError(f"llm must be a nowthen.llm.Endpoint, not {type(llm).__name__}.")
-    if not wanted:
+    if llm is None and not wanted:
         return None
     if not (endpoint := llm or Endpoint.from_settings()):
         raise InputError(

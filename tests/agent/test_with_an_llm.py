@@ -106,6 +106,15 @@ def test_a_save_never_happens_twice(brain, agent, model_server, monkeypatch):
     assert len(list(brain.memories())) == 1
 
 
+def test_a_read_that_is_repeated_after_a_write_sees_the_write(agent, model_server):
+    listing = calls("manage_goal", {"action": "list"})
+    add = calls("manage_goal", {"action": "add", "goal": "Learn Welsh"})
+    model_server.script(listing, add, listing, "Done.")
+    agent.send("Set a goal: learn Welsh")
+    before, _, after = results(model_server)
+    assert "no open goals" in before and "Learn Welsh" in after
+
+
 def test_steps_are_capped_and_the_last_has_no_tools(agent, model_server):
     model_server.script(then=calls(*SEARCH))
     turn = agent.send("What's the weather in Leeds?")

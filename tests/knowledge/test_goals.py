@@ -30,6 +30,14 @@ def test_a_goal_keeps_its_id_dates_and_history(brain):
     assert len(brain.history(goal.id)) == 4
 
 
+@pytest.mark.parametrize(
+    ("due", "day"),
+    [("Friday", "2026-03-06"), ("2026-10", "2026-10-31"), ("2026-W40-4", "2026-10-01")],
+)
+def test_a_due_date_is_read_whole_and_looks_ahead(brain, due, day):
+    assert str(brain.goals.add("Learn Welsh", due=due, at="2026-03-05").due) == day
+
+
 def test_the_graph_holds_a_goal_and_nothing_of_its_date_or_note(brain):
     brain.goals.add("Run a marathon", due="2030-03-25")
     brain.goals.update("marathon", note="Up to 14 km with Ilka")

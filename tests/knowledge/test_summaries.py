@@ -65,7 +65,7 @@ def test_a_profile_is_grouped_short_and_cited(brain):
 def advised(brain, path, model_server):
     brain.remember("I like green tea", key="tea", kind="preference")
     brain.goals.add("Learn Welsh")
-    with nowthen.open(path, reader="llm", llm=model_server.endpoint) as store:
+    with nowthen.open(path, llm=model_server.endpoint) as store:
         yield store.brain()
 
 

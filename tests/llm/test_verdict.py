@@ -39,7 +39,8 @@ def test_the_local_verdict_stands_when_the_llm_fails(model_server, judging, answ
 
 
 def test_unsure_asks_only_about_a_doubtful_verdict(model_server, location, brain, monkeypatch):
-    score = brain.remember("I live in Leeds.") and brain.recall("Where do I live?").hits[0].score
+    brain.remember("I live in Leeds.")
+    score = brain.recall("Where do I live?").hits[0].score
     model_server.script({"answering": []})
     with nowthen.open(location, verdict="unsure", llm=model_server.endpoint) as store:
         monkeypatch.setattr(verdict, "UNSURE", (0, score - 0.01))

@@ -45,7 +45,7 @@ def start(store, clock, monkeypatch):
 def record(clock):
     def calls(telemetry, count=1, *, tool="lookup", ms=10.0, error=None, size=0):
         for _ in range(count):
-            telemetry.record(
+            telemetry._record(
                 Event(
                     at=clock(),
                     tool=tool,
@@ -66,6 +66,11 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         (self.server.received if self.server.status == 200 else self.server.refused).append(body)
         self.send_response(self.server.status)
+        self.send_header("Location", "/sign-in")
+        self.end_headers()
+
+    def do_GET(self):
+        self.send_response(200)
         self.end_headers()
 
     def log_message(self, *_):

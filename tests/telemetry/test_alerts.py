@@ -102,6 +102,16 @@ def test_a_refused_alert_is_retried_later_in_order_by_any_process(
     assert "503" in caplog.text and "s3cret" not in caplog.text
 
 
+def test_a_redirect_is_not_a_delivery(webhook, start, record, clock):
+    webhook.status, telemetry = 302, start()
+    record(telemetry, 10, error="KeyError")
+    telemetry.flush()
+    webhook.status = 200
+    clock.advance(seconds=15)
+    telemetry.flush()
+    assert states(webhook) == [("page", "firing")]
+
+
 def test_a_tools_name_is_not_slack_markup(webhook, start, record):
     telemetry = start()
     record(telemetry, 10, tool="<!channel>", error="KeyError")

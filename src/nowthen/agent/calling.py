@@ -10,12 +10,10 @@ ATTEMPTS = 2
 
 
 def call(exchange: Exchange, request: Request, earlier: list[Outcome]) -> Outcome:
-    """A call that was already made in this turn gets the same outcome, and does not run again."""
     trace = exchange.turn.trace
-    for outcome in earlier:
-        if _same(outcome.request, request):
-            trace.append(f"{request.name} was asked for again, and did not run twice.")
-            return Outcome(request, outcome.text, outcome.value)
+    if outcome := _repeated(request, earlier):
+        trace.append(f"{request.name} was asked for again, and did not run twice.")
+        return Outcome(request, outcome.text, outcome.value)
     for attempt in range(1, ATTEMPTS + 1):
         try:
             return _attempt(exchange, request)
@@ -33,11 +31,25 @@ def call(exchange: Exchange, request: Request, earlier: list[Outcome]) -> Outcom
     return Outcome(request, failure)
 
 
-def _same(one: Request, other: Request) -> bool:
+def _repeated(request: Request, earlier: list[Outcome]) -> Outcome | None:
+    """The outcome of the same call in this turn, unless a write since has made it stale."""
+    if (tool := _parsed(request)) is None:
+        return None
+    reads_brain = not (tool.writes or isinstance(tool, tools.WebSearch))
+    for outcome in reversed(earlier):
+        other = _parsed(outcome.request)
+        if other == tool:
+            return outcome
+        if reads_brain and other and other.writes:
+            break
+    return None
+
+
+def _parsed(request: Request) -> tools.Tool | None:
     try:
-        return tools.parse(one) == tools.parse(other)
+        return tools.parse(request)
     except InputError:
-        return False
+        return None
 
 
 def _attempt(exchange: Exchange, request: Request) -> Outcome:

@@ -60,8 +60,9 @@ def _plan(exchange: Exchange) -> Plan:
             return (yield from _call("search_memory", query=text))
         case "save":
             reply = yield from _call("save_memory")
-            rest = "\nThe rest of your message needs a language model, and none is set."
-            return reply + rest * (intent.label == "fact_in_request" and _asks_more(text))
+            if intent.label == "fact_in_request" and _asks_more(text):
+                reply += "\nThe rest of your message needs a language model, and none is set."
+            return reply
         case "goal":
             return (yield from _goal(exchange, GOAL_ACTIONS[intent.label], text))
         case "web" | "chain" if exchange.web is None:
@@ -129,7 +130,8 @@ def _answer_to_question(exchange: Exchange) -> Plan | None:
     intent = exchange.intent
     if len(exchange.history) < 2 or intent.private:
         return None
-    request, asked = exchange.history[-2].text, exchange.history[-1].metadata
+    request = exchange.history[-2].text[-checking.LONGEST_QUERY :]
+    asked = exchange.history[-1].metadata
     if asked.get("asked") == "goal":
         among = {goal.id: goal for goal in exchange.brain.goals.list()}
         if goal := _picked(exchange.text, [among.get(id) for id in asked["among"]]):

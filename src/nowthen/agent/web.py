@@ -59,9 +59,14 @@ def pages(results: Iterable[Mapping[str, str]]) -> list[Page]:
 
 
 def _inline(text: str) -> str:
-    """On one line, storable, and unable to close its block or to pose as a memory."""
+    """On one line, and storable."""
     flat = "".join(filter(str.isprintable, " ".join(text.split())[: LONGEST_TEXT + 1]))
-    return _TAG.sub("‹", flat if len(flat) <= LONGEST_TEXT else flat[: LONGEST_TEXT - 1] + "…")
+    return without_tags(flat if len(flat) <= LONGEST_TEXT else flat[: LONGEST_TEXT - 1] + "…")
+
+
+def without_tags(text: str) -> str:
+    """Unable to close its block of data, or to pose as another."""
+    return _TAG.sub("‹", text)
 
 
 def block(found: list[Page]) -> str:

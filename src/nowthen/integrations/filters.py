@@ -9,16 +9,20 @@ from nowthen.errors import InputError
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 
 
-def matches(value: object, wanted: object) -> bool:
+def has(value: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    return all(_matches(value.get(name), part) for name, part in wanted.items())
+
+
+def _matches(value: object, wanted: object) -> bool:
     if isinstance(wanted, dict):
-        if any(name.startswith("$") for name in wanted):
+        if any(str(name).startswith("$") for name in wanted):
             return all(_holds(value, name, other) for name, other in wanted.items())
-        return isinstance(value, dict) and all(matches(value.get(n), w) for n, w in wanted.items())
+        return isinstance(value, dict) and has(value, wanted)
     if isinstance(wanted, list | tuple):
         return (
             isinstance(value, list)
             and len(value) == len(wanted)
-            and all(map(matches, value, wanted))
+            and all(map(_matches, value, wanted))
         )
     return value == wanted
 

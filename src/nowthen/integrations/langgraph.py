@@ -106,18 +106,17 @@ class NowthenStore(BaseStore):
         rows.sort(key=lambda row: (row.last_said_at, row.lead), reverse=True)
         if similarity is not None:
             rows.sort(key=lambda row: -similarity[row.lead])
-        wanted, unscored = op.filter or {}, []
+        unscored = []
         for row in rows:
             fields = _fields(row)
-            if fields and all(
-                filters.matches(fields["value"].get(n), w) for n, w in wanted.items()
-            ):
-                if similarity is None:
-                    yield SearchItem(**fields)
-                elif json.loads(row.metadata).get("indexed"):
-                    yield SearchItem(**fields, score=float(similarity[row.lead]))
-                else:
-                    unscored.append(SearchItem(**fields))
+            if not (fields and filters.has(fields["value"], op.filter or {})):
+                continue
+            if similarity is None:
+                yield SearchItem(**fields)
+            elif json.loads(row.metadata).get("indexed"):
+                yield SearchItem(**fields, score=float(similarity[row.lead]))
+            else:
+                unscored.append(SearchItem(**fields))
         yield from unscored
 
     def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:

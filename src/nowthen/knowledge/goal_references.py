@@ -8,7 +8,7 @@ import numpy as np
 from nowthen.claims import Vector
 from nowthen.knowledge.goal_steps import aim
 from nowthen.records import Goal
-from nowthen.storage.index import cosines, scales
+from nowthen.storage.scoring import cosines, scales
 from nowthen.words import fold, terms
 
 # On the cosine between a goal and the words of a reference that shares none with it.

@@ -56,10 +56,8 @@ class Goals:
     ) -> Goal:
         """Set a goal. If it is open already, at most its due date changes."""
         text = checking.text(text, "text", LONGEST_GOAL)
-        step, within = (
-            self._step("open", text, due, None, at, source, conversation),
-            checking.scope(scope),
-        )
+        step = self._step("open", text, due, None, at, source, conversation)
+        within = checking.scope(scope)
         with self._workings.write_lock:
             same = (g for g in self.list(scope=within) if same_words(g.text, text))
             goal = next((g for g in same if g.scope == within), None) or self._set(step, within)
@@ -102,9 +100,8 @@ class Goals:
         """Reword a goal, move its due date, or note progress."""
         if text is None and due is None and note is None:
             raise InputError("Give a new text, a due date or a note. Nothing was changed.")
-        return self._change(
-            reference, scope, self._step("open", text, due, note, at, source, conversation)
-        )
+        step = self._step("open", text, due, note, at, source, conversation)
+        return self._change(reference, scope, step)
 
     def complete(
         self,
@@ -116,9 +113,8 @@ class Goals:
         conversation: str | None = None,
         scope: str | None = None,
     ) -> GoalChange:
-        return self._change(
-            reference, scope, self._step("completed", None, None, note, at, source, conversation)
-        )
+        step = self._step("completed", None, None, note, at, source, conversation)
+        return self._change(reference, scope, step)
 
     def abandon(
         self,
@@ -130,9 +126,8 @@ class Goals:
         conversation: str | None = None,
         scope: str | None = None,
     ) -> GoalChange:
-        return self._change(
-            reference, scope, self._step("abandoned", None, None, note, at, source, conversation)
-        )
+        step = self._step("abandoned", None, None, note, at, source, conversation)
+        return self._change(reference, scope, step)
 
     def _threads(self, scope: str | None) -> builtins.list[goal_steps.Thread]:
         with self._workings.viewing() as view:
@@ -162,9 +157,12 @@ class Goals:
 
     def _day(self, due: When, said_at: datetime) -> date:
         """A due date looks ahead: in December, "June" is the June to come."""
-        day = moments.end_of(due, self._workings.shared.zone, "due").date()
-        found = dates.find(f"in {due}", said_at, "future") if isinstance(due, str) else []
-        return (found[0].period.end - moments.TICK).date() if found else day
+        if isinstance(due, str):
+            phrase = f"in {checking.name(due, 'due').strip()}"
+            for found in dates.find(phrase, said_at, "future"):
+                if found.span[0] <= len("in ") and found.span[1] == len(phrase):
+                    return (found.period.end - moments.TICK).date()
+        return moments.end_of(due, self._workings.shared.zone, "due").date()
 
     def _change(self, reference: str, scope: str | None, step: _Step) -> GoalChange:
         with self._workings.write_lock:

@@ -93,9 +93,8 @@ class Graph:
     def split(self, name: str) -> Entity:
         """Make one of an entity's names an entity of its own."""
         with opened(self._workings, None, None) as network:
-            rulings = network.aliases.splitting(
-                network.name(checking.name(name, "name")), network.at
-            )
+            one = network.name(checking.name(name, "name"))
+        rulings = network.aliases.splitting(one, network.at)
         if not rulings:
             raise InputError(f"{name!r} is its entity's only name, so there is nothing to split.")
         self._rule(rulings)

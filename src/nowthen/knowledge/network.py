@@ -95,9 +95,8 @@ class Network:
 
     def relations(self, edges: Sequence[Edge]) -> list[Relation]:
         sources = self._rows.labels({said.source for edge in edges for said in edge.evidence})
-        titles = {
-            end: self._title(end) for end in {e.subject for e in edges} | {e.object for e in edges}
-        }
+        ends = {end for edge in edges for end in (edge.subject, edge.object)}
+        titles = {end: self._title(end) for end in ends}
         return [
             Relation(
                 subject=titles[edge.subject],
@@ -184,9 +183,8 @@ def _edges(triple: tuple[str, str, str], evidence: list[Said], at: int) -> Itera
         yield Edge(*triple, "retracted", began, began, struck)
     runs: list[list[Said]] = []
     ends: list[int] = []
-    for said in sorted(
-        (s for s in evidence if not s.retracted), key=lambda s: (s.valid_from, s.said_at)
-    ):
+    sound = (said for said in evidence if not said.retracted)
+    for said in sorted(sound, key=lambda s: (s.valid_from, s.said_at)):
         if not runs or said.valid_from > ends[-1]:
             runs.append([])
             ends.append(said.valid_to)

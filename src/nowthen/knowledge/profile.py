@@ -79,7 +79,8 @@ def _in_prose(workings: Workings, profile: Profile) -> Profile:
     adviser = workings.shared.adviser
     if adviser is None:
         raise InputError(
-            'Prose needs an LLM reader. Set NOWTHEN_READER, or `reader`, to "unsure" or "llm".'
+            'Prose needs an LLM. Open the store with llm=..., or set NOWTHEN_READER to "unsure" '
+            'or "llm".'
         )
     if not profile.lines:
         return profile
@@ -91,9 +92,6 @@ def _in_prose(workings: Workings, profile: Profile) -> Profile:
         return replace(profile, warnings=[f"The LLM wrote no prose: {error}"])
     cited = {number for sentence in sentences for number in sentence.cites}
     rest = _listed([line for line in profile.lines if line.number not in cited])
-    return replace(
-        profile,
-        text="\n\n".join(filter(None, [" ".join(s.cited() for s in sentences), rest])),
-        prose=bool(sentences),
-        warnings=[f"Left out {rejected} of the LLM's sentences as unsupported."] * (rejected > 0),
-    )
+    text = "\n\n".join(filter(None, [" ".join(s.cited() for s in sentences), rest]))
+    warnings = [f"Left out {rejected} of the LLM's sentences as unsupported."] if rejected else []
+    return replace(profile, text=text, prose=bool(sentences), warnings=warnings)

@@ -68,7 +68,9 @@ class ChatModel:
             try:
                 reply = self._complete(body | options)
             except EndpointError as error:
-                refusal = str(error).removeprefix(str(self.endpoint)) * (error.status in REFUSALS)
+                if error.status not in REFUSALS:
+                    raise
+                refusal = str(error).removeprefix(str(self.endpoint))
                 if cold and "temperature" in refusal:
                     cold = False
                 elif FORMATS[place] and _ABOUT_FORMAT.search(refusal):

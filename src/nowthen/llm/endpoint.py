@@ -26,24 +26,26 @@ class Endpoint:
             )
         if not isinstance(self.model, str) or not self.model.strip():
             raise InputError("An endpoint needs the name of a model.")
+        if not isinstance(self.key, str | None):
+            raise InputError(f"An endpoint's key is a string, not {type(self.key).__name__}.")
         if self.key and not (self.key.isascii() and self.key.isprintable()):
             raise InputError("The endpoint's key has a line break or another stray character.")
         if not isinstance(self.timeout, int | float) or not 0 < self.timeout < float("inf"):
             raise InputError(f"An endpoint's timeout is in seconds, not {self.timeout!r}.")
 
     @classmethod
-    def from_settings(cls, prefix: str = "NOWTHEN_LLM") -> Self | None:
-        """From the variables ending in _URL, _MODEL, _KEY and _TIMEOUT. None if there is no URL."""
+    def from_settings(cls) -> Self | None:
+        """From $NOWTHEN_LLM_URL, _MODEL, _KEY and _TIMEOUT. None if no LLM is set."""
         url, model, key, timeout = (
-            os.environ.get(f"{prefix}_{name}", "").strip()
+            os.environ.get(f"NOWTHEN_LLM_{name}", "").strip()
             for name in ("URL", "MODEL", "KEY", "TIMEOUT")
         )
         if not url and not model:
             return None
         if not url or not model:
-            raise InputError(f"Set both {prefix}_URL and {prefix}_MODEL, or neither.")
+            raise InputError("Set both NOWTHEN_LLM_URL and NOWTHEN_LLM_MODEL, or neither.")
         if timeout and not timeout.replace(".", "", 1).isdecimal():
-            raise InputError(f"{prefix}_TIMEOUT must be a number of seconds, not {timeout!r}.")
+            raise InputError(f"NOWTHEN_LLM_TIMEOUT must be a number of seconds, not {timeout!r}.")
         return cls(url, model, key or None, float(timeout or TIMEOUT))
 
     def __str__(self) -> str:

@@ -130,9 +130,8 @@ def read(
             subject = quotes.name_in(quoted.subject, f"{reading.text}\n{context}", LONGEST_SUBJECT)
             finding = Finding(span=span, subject=subject, kind=KINDS.get(quoted.kind))
             supported.append(finding)
-        _add_names(
-            finding, quoted, f"{finding.subject or ''}\n{reading.text[slice(*finding.span)]}"
-        )
+        words = reading.text[slice(*finding.span)]
+        _add_names(finding, quoted, f"{finding.subject or ''}\n{words}")
         for compared in quoted.memories:
             if 1 <= compared.number <= len(nearest) and compared.bearing in BEARINGS:
                 finding.bearings[nearest[compared.number - 1].number] = BEARINGS[compared.bearing]
@@ -169,19 +168,14 @@ def _withheld(reading: Reading, span: Span) -> bool:
 def _add_names(finding: Finding, quoted: Quoted, text: str) -> None:
     named = {entity.name: entity for entity in finding.entities}
     for entity in quoted.entities[:MOST_ENTITIES]:
-        if (
-            name := quotes.name_in(entity.name, text, LONGEST_NAME)
-        ) and entity.type in ENTITY_TYPES:
+        name = quotes.name_in(entity.name, text, LONGEST_NAME)
+        if name and entity.type in ENTITY_TYPES:
             named.setdefault(name, Named(name, entity.type, CONFIDENCE))
     spelt = {name.casefold(): name for name in (SPEAKER, *named)}
     related = dict.fromkeys(finding.relations)
     for relation in quoted.relations:
         subject, target = (spelt.get(n.casefold()) for n in (relation.subject, relation.object))
-        if (
-            subject
-            and target in named
-            and subject != target
-            and relation.predicate in PREDICATES[1:]
-        ):
+        known = relation.predicate in PREDICATES[1:]
+        if known and subject and target in named and subject != target:
             related[Triple(subject, relation.predicate, target, CONFIDENCE)] = None
     finding.entities, finding.relations = list(named.values()), list(related)

@@ -40,9 +40,8 @@ class Reply:
             }
             for call in self.tool_calls
         ]
-        return {"role": "assistant", "content": self.text} | (
-            {"tool_calls": calls} if calls else {}
-        )
+        message = {"role": "assistant", "content": self.text}
+        return {**message, "tool_calls": calls} if calls else message
 
 
 class _Function(BaseModel):
@@ -138,6 +137,5 @@ class Assembly:
 
     def reply(self) -> Reply:
         calls = [call.finished() for call in self._calls]
-        return Reply(
-            _THOUGHT.sub("", self._content).strip(), calls, self._finish_reason == "length"
-        )
+        text = _THOUGHT.sub("", self._content).strip()
+        return Reply(text, calls, cut_off=self._finish_reason == "length")

@@ -51,8 +51,8 @@ class Telemetry:
     @contextmanager
     def call(self, tool: str, *, surface: str = "user", inputs: object = ()) -> Iterator[Call]:
         """Record the block as one call. Words in `inputs` are kept out of an error's message."""
-        if not (isinstance(tool, str) and 0 < len(tool) <= LONGEST_NAME and tool.isprintable()):
-            raise InputError(f"A tool's name is 1 to {LONGEST_NAME} printable characters.")
+        _check_name(tool, "A tool's name")
+        _check_name(surface, "A surface")
         call, started = Call(), time.perf_counter()
         failure: BaseException | None = None
         try:
@@ -63,7 +63,7 @@ class Telemetry:
         finally:
             elapsed = time.perf_counter() - started
             with _contained("record a call"):
-                self.record(
+                self._record(
                     Event(
                         at=self._clock(),
                         tool=tool,
@@ -83,6 +83,7 @@ class Telemetry:
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise InputError("A generator returns before its work. Use `call` inside it.")
         name = getattr(function, "__name__", type(function).__name__)
+        _check_name(name, "A tool's name")  # Now, so that no call of the tool fails for it.
 
         def counted(call: Call, result: object) -> object:
             with _contained("measure a result"):
@@ -99,20 +100,6 @@ class Telemetry:
 
         wrapper = awaited if inspect.iscoroutinefunction(function) else plain
         return cast(Tool, wraps(function)(wrapper))
-
-    def record(self, event: Event) -> None:
-        """Queue an event that was measured elsewhere."""
-        if not self._policy.enabled:
-            return
-        with self._queue_lock:
-            if len(self._queue) >= QUEUE or self._closing.is_set():
-                self._dropped += 1
-                return
-            self._queue.append(event)
-            if not (self._thread and self._thread.is_alive()):  # No thread survives a fork.
-                self._thread = threading.Thread(target=self._work, name="telemetry", daemon=True)
-                self._thread.start()
-                atexit.register(self.close)
 
     def subscribe(self, listener: Callable[[Event], object]) -> None:
         """Hand each of this process's events to `listener`, after the call and off its path."""
@@ -138,6 +125,19 @@ class Telemetry:
         if self._thread:
             self._thread.join(EXIT_PATIENCE)
             atexit.unregister(self.close)
+
+    def _record(self, event: Event) -> None:
+        if not self._policy.enabled:
+            return
+        with self._queue_lock:
+            if len(self._queue) >= QUEUE or self._closing.is_set():
+                self._dropped += 1
+                return
+            self._queue.append(event)
+            if not (self._thread and self._thread.is_alive()):  # No thread survives a fork.
+                self._thread = threading.Thread(target=self._work, name="telemetry", daemon=True)
+                self._thread.start()
+                atexit.register(self.close)
 
     def _work(self) -> None:
         check_at = 0.0
@@ -191,6 +191,11 @@ class Telemetry:
             ):
                 more = signals.expire(connection, now - self._policy.retention, EXPIRE_AT_ONCE)
                 self._expire_at = now if more else now + EXPIRE_EVERY
+
+
+def _check_name(name: object, what: str) -> None:
+    if not (isinstance(name, str) and 0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        raise InputError(f"{what} is 1 to {LONGEST_NAME} printable characters.")
 
 
 @contextmanager

@@ -32,12 +32,19 @@ def deliver(database: Database, url: str, now: datetime) -> None:
 
 def _post(url: str, alert: alerts.Alert) -> bool:
     from http.client import HTTPException
-    from urllib.request import Request, urlopen
+    from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+    class NoRedirects(HTTPRedirectHandler):
+        """urllib would follow with a GET that has no body, and the alert would pass as sent."""
+
+        def redirect_request(self, *_: object, **__: object) -> None:
+            return None
 
     # Slack shows `text`, and reads <, > and & in it as markup.
     body = json.dumps({**as_json(alert), "text": html.escape(alert.text, quote=False)}).encode()
     try:
-        urlopen(Request(url, body, {"Content-Type": "application/json"}), timeout=TIMEOUT).close()
+        request = Request(url, body, {"Content-Type": "application/json"})
+        build_opener(NoRedirects).open(request, timeout=TIMEOUT).close()
     except (OSError, HTTPException, ValueError) as error:
         # The error's own text may hold the URL, which is a credential.
         why = getattr(error, "code", type(error).__name__)

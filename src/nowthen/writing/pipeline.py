@@ -57,9 +57,8 @@ def _write_batch(workings: Workings, messages: Sequence[Message]) -> list[Write]
     if keys:
         with workings.viewing() as view:
             seen = reads.written_before(view.ledger, keys)
-    readings = read(
-        workings, [message for message in messages if message.idempotency_key not in seen]
-    )
+    unseen = [message for message in messages if message.idempotency_key not in seen]
+    readings = read(workings, unseen)
     written = _commit(workings, readings) if readings else []
     if written is None:
         return _write_batch(workings, messages)
@@ -92,9 +91,8 @@ def read(workings: Workings, messages: Sequence[Message]) -> list[Reading]:
         for reading in readings:
             _keep_only_claims(reading)
     if entries := [entry for reading in readings for entry in reading.entries]:
-        for entry, vector in zip(
-            entries, workings.shared.embed([e.text for e in entries]), strict=True
-        ):
+        vectors = workings.shared.embed([entry.text for entry in entries])
+        for entry, vector in zip(entries, vectors, strict=True):
             entry.vector = vector
     return readings
 
@@ -188,14 +186,8 @@ def _store(
     }
     placer.flush()
     changes = changes_of(workings.view(ledger), [o for some in outcomes.values() for o in some])
-    return [
-        _report(
-            reading,
-            sources[reading][1] if reading in sources else None,
-            [changes[o] for o in outcomes[reading]],
-        )
-        for reading in readings
-    ]
+    ids = {reading: source_id for reading, (_, source_id) in sources.items()}
+    return [_report(r, ids.get(r), [changes[o] for o in outcomes[r]]) for r in readings]
 
 
 def _report(reading: Reading, source_id: str | None, changes: list[Change]) -> Write:

@@ -63,17 +63,16 @@ def finish(workings: Workings, local: Write, message: Message | None = None) -> 
     try:
         done = _read(workings, adviser, local.source_id, message)
     except NowthenError as error:
-        return replace(
-            local, warnings=[*local.warnings, f"The LLM did not read it. {error} {STANDS}"]
-        )
+        failure = f"The LLM did not read it. {error} {STANDS}"
+        return replace(local, warnings=[*local.warnings, failure])
     if done is None:
         return local
     changes, rejected = done
-    warnings = [f"Claims that the source does not support were rejected: {rejected}."] * bool(
-        rejected
-    )
+    warnings = list(local.warnings)
+    if rejected:
+        warnings.append(f"Claims that the source does not support were rejected: {rejected}.")
     reason = None if changes else local.reason or DECLINED
-    return replace(local, changes=changes, reason=reason, warnings=local.warnings + warnings)
+    return replace(local, changes=changes, reason=reason, warnings=warnings)
 
 
 def reread(shared: Shared, brains: Sequence[str]) -> Reread:

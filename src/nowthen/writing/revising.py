@@ -170,6 +170,5 @@ def _closeness(claim: Claim, other: Claim) -> float:
 
 def _related(claim: Claim, other: Claim) -> bool:
     shared = set(terms(claim.text)) & set(terms(other.text))
-    return (
-        bool(shared) or not (claim.english and other.english) or _closeness(claim, other) > RELATED
-    )
+    foreign = not (claim.english and other.english)
+    return bool(shared) or foreign or _closeness(claim, other) > RELATED
