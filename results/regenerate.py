@@ -142,9 +142,8 @@ def _scores(*names: str) -> list[Row]:
 def _versions(results: Results) -> list[list[str]]:
     rows = [["System", "Run with"]]
     for system, runs in results.items():
-        facts = {
-            f"{k} {v}": 0 for t in runs.values() for k, v in (t["about"] | t["versions"]).items()
-        }
+        pairs = (pair for run in runs.values() for pair in (run["about"] | run["versions"]).items())
+        facts = dict.fromkeys(map(" ".join, pairs))
         rows.append([system, ", ".join(facts) or "not run"])
     return rows
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from nowthen import InputError
-from nowthen.grader import grade, loading, record, running
+from nowthen.grader import Answer, ToolCall, grade, loading, record, running
 from nowthen.grader.statistics import interval, paired_p
 from tests.grader import fakes
 from tests.grader.fakes import STORY
@@ -134,6 +134,17 @@ def test_rescoring_gives_the_same_report(command, tmp_path, name):
     out = tmp_path / "run.json"
     first = command(name, "--system", "file", "--sample", 20, "--out", out, "--json")
     assert command("rescore", out, "--json") == first
+
+
+def test_a_tool_argument_that_is_not_json_does_not_lose_the_run(suite, tmp_path):
+    class Odd(fakes.KeepsHistory):
+        def answer(self, question):
+            return Answer(tool_calls=[ToolCall(name="web_search", arguments={"query": object()})])
+
+    cases = loading.load(str(suite({"id": "news", "text": "News?", "tools": ["web_search"]})))
+    running.run("s", cases, Odd, record.Settings(), out=tmp_path / "run.json")
+    [trial] = record.read(tmp_path / "run.json").trials
+    assert trial.seen[0].answer.tool_calls[0].name == "web_search"
 
 
 def test_a_result_in_a_newer_format_is_refused(command, tmp_path):

@@ -60,7 +60,7 @@ async def test_a_note_is_shown_as_written_by_an_agent_and_its_call_is_recorded(u
     assert (tool.tool, tool.calls, tool.max_context_size > 0) == ("remember", 1, True)
 
 
-async def test_a_mistake_is_explained_to_the_model(url):
+async def test_a_mistake_is_explained_to_the_model_and_is_not_the_tools_failure(url, store):
     async with over_http(url) as client:
         assert "not a date" in await complaint(client, "recall", question="Who?", as_of="banana")
         assert "empty" in await complaint(client, "remember", text=" ")
@@ -69,6 +69,7 @@ async def test_a_mistake_is_explained_to_the_model(url):
         assert "does not take due" in await complaint(
             client, "manage_goal", action="complete", goal="Learn Welsh", due="2030-01-01"
         )
+    assert [(tool.calls, tool.errors) for tool in store.telemetry.health().tools] == [(1, {})] * 5
 
 
 async def test_words_that_fit_two_goals_change_neither(url):

@@ -3,6 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
+from nowthen import Brain, StoreError
 from nowthen.records import as_json
 from nowthen.server import sample
 
@@ -88,8 +89,8 @@ def test_pages_give_every_memory_once_though_more_arrive(http, brain):
 
 
 def test_lists_and_counts_follow_the_day_the_kind_and_the_scope(http, brain):
-    brain.remember("Leeds", key="city", at="2025-01-01")
-    brain.remember("York", key="city", at="2025-06-01")
+    brain.remember("Leeds", key="city", kind="fact", at="2025-01-01")
+    brain.remember("York", key="city", kind="fact", at="2025-06-01")
     brain.remember("aisle", key="seat", kind="preference", scope="trip", at="2025-07-01")
     assert texts(ok(http.get(f"{B}/memories?as_of=Feb 2025"))) == ["Leeds"]
     assert texts(ok(http.get(f"{B}/memories?status=replaced"))) == ["Leeds"]
@@ -202,7 +203,24 @@ def test_calls_show_in_health_and_metrics_without_their_text(http):
     http.get("/quillfeather")
     health, metrics = http.get("/agent/health"), http.get("/metrics").text
     [tool] = health.json()["tools"]
-    assert (tool["tool"], tool["calls"], tool["errors"]) == ("recall", 2, {"InputError": 1})
+    assert (tool["tool"], tool["calls"], tool["errors"]) == ("recall", 2, {})
     assert 'route="/v1/brains/{brain}/recall",status="422"} 1.0' in metrics
-    assert 'nowthen_tool_calls_total{outcome="ok",surface="http",tool="recall"} 1.0' in metrics
+    assert 'nowthen_tool_calls_total{outcome="ok",surface="http",tool="recall"} 2.0' in metrics
     assert "quillfeather" not in (health.text + metrics).lower()
+
+
+def test_the_stores_failure_counts_against_a_tool_and_a_callers_mistake_does_not(http, monkeypatch):
+    def fail(self, id):
+        raise StoreError("The disk is full.")
+
+    assert http.get(f"{B}/memories/m0/history").status_code == 404
+    monkeypatch.setattr(Brain, "history", fail)
+    assert http.get(f"{B}/memories/m0/history").status_code == 503
+    [tool] = ok(http.get("/agent/health"))["tools"]
+    assert (tool["calls"], tool["errors"]) == (2, {"StoreError": 1})
+
+
+def test_an_empty_idempotency_key_is_refused_for_a_batch(http):
+    batch = {"notes": [{"text": "dark", "key": "theme"}]}
+    response = http.post(f"{B}/remember-many", json=batch, headers={"Idempotency-Key": ""})
+    assert response.status_code == 422

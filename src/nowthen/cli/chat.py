@@ -124,11 +124,7 @@ class Session:
         _note(f"Starting {self.agent.conversation}.")
 
     def _memories(self) -> None:
-        shown = False
-        for memory in self._brain.memories():
-            output.show_memory(memory)
-            shown = True
-        if not shown:
+        if not output.show_memories(self._brain.memories()):
             output.say("There are no memories yet.")
 
     def _why(self) -> None:

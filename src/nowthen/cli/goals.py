@@ -6,7 +6,7 @@ import typer
 
 from nowthen.cli import UNKNOWN, options, output
 from nowthen.cli.options import BrainOption, JsonOption, ScopeOption, StoreOption
-from nowthen.records import Goal, GoalChange, GoalStep
+from nowthen.records import Goal, GoalChange, GoalState, GoalStep
 from nowthen.settings import DEFAULT_BRAIN
 
 app, goals = options.commands(), options.commands()
@@ -26,9 +26,8 @@ def _details(step: Goal | GoalStep) -> list[str]:
 def _show(goal: Goal, *, history: bool = False) -> None:
     dates = [f"set {goal.set_at.date()}"]
     if len(goal.history) > 1:
-        dates.append(
-            f"{'updated' if goal.state == 'open' else goal.state} {goal.updated_at.date()}"
-        )
+        change = "updated" if goal.state == "open" else goal.state
+        dates.append(f"{change} {goal.updated_at.date()}")
     output.say((f"{goal.state:<10}", STYLES[goal.state]), goal.text)
     output.say((" " * 10 + " · ".join([goal.id, *dates, *_details(goal)]), "dim"))
     for step in goal.history if history else ():
@@ -67,7 +66,7 @@ def add(
 
 @goals.command("list")
 def list_goals(
-    state: Annotated[Literal["open", "completed", "abandoned", "all"], typer.Option()] = "open",
+    state: Annotated[Literal[GoalState, "all"], typer.Option(help="Which goals.")] = "open",
     history: Annotated[bool, typer.Option("--history", help="Show every step.")] = False,
     scope: ScopeOption = None,
     store: StoreOption = None,

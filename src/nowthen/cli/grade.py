@@ -135,11 +135,8 @@ def compare(first: Path, second: Path, as_json: JsonOption = False) -> None:
     for a, b in sorted(found.changed, key=lambda pair: pair[1].credit - pair[0].credit):
         better = b.credit > a.credit
         change = (f"{a.credit:.2f} → {b.credit:.2f}", "green" if better else "red")
-        say(
-            f"{a.id:<{width}}  ",
-            change,
-            (f"  A: {a.reason}" if better else f"  B: {b.reason}", "dim"),
-        )
+        reason = f"A: {a.reason}" if better else f"B: {b.reason}"
+        say(f"{a.id:<{width}}  ", change, (f"  {reason}", "dim"))
 
 
 @grade.command()
@@ -229,12 +226,8 @@ def _show(report: Report, verbose: bool) -> None:
             say(f"{name:<{width}}  {median:>9,g}{p95:>9,g}")
         _show_failures(report, verbose)
     if report.record.settings.shuffle:
-        say(
-            (
-                f"\nanswers that changed with the order of writing: {len(report.order_changes)}",
-                "bold",
-            )
-        )
+        changed = len(report.order_changes)
+        say((f"\nanswers that changed with the order of writing: {changed}", "bold"))
         for change in report.order_changes:
             say("  ", change)
     say()

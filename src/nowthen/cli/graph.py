@@ -1,7 +1,7 @@
 """`nowthen graph`: entities and their relations."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -66,9 +66,7 @@ def entities(
 @graph.command()
 def relations(
     name: Annotated[str | None, typer.Argument(help="Only those of this entity.")] = None,
-    status: Annotated[
-        Literal["current", "upcoming", "replaced", "retracted", "all"], typer.Option()
-    ] = "current",
+    status: options.StatusOption = "current",
     as_of: AsOfOption = None,
     scope: ScopeOption = None,
     store: StoreOption = None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import nowthen
 from nowthen.cli import FAILED
 from nowthen.cli.options import JsonOption, StoreOption, commands
 from nowthen.cli.output import say, show_json
@@ -19,8 +20,6 @@ def reread(
     json: JsonOption = False,
 ) -> None:
     """Have the LLM read the sources that it missed. It needs NOWTHEN_LLM_URL and _MODEL."""
-    import nowthen
-
     with nowthen.open(store, reader="llm") as opened:
         report = opened.reread(brain)
     if json:
@@ -29,7 +28,8 @@ def reread(
         for warning in report.warnings:
             say(("warning   ", "yellow"), warning)
         say(f"Sources read: {report.read:,}. Still marked: {report.left:,}.")
-    raise typer.Exit(FAILED if report.left else 0)
+    if report.left:
+        raise typer.Exit(FAILED)
 
 
 @app.command()

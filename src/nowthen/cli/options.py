@@ -1,14 +1,16 @@
 """The options that commands share, and the way from them to a brain."""
 
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 import nowthen
 from nowthen.errors import InputError
+from nowthen.records import Status
 
 if TYPE_CHECKING:
     from nowthen.brain import Brain
@@ -21,6 +23,7 @@ BrainOption = Annotated[str, typer.Option("--brain", envvar="NOWTHEN_BRAIN", hel
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ScopeOption = Annotated[str | None, typer.Option(help="A scope in the brain, such as task:42.")]
 AsOfOption = Annotated[str | None, typer.Option(help="The day to answer for.")]
+StatusOption = Annotated[Literal[Status, "all"], typer.Option(help="Only those with this status.")]
 LONGEST_INPUT = 8_000_000  # Bytes: the longest text, if every character takes four.
 
 
@@ -33,6 +36,13 @@ def commands() -> typer.Typer:
 def opened(store: str | None, brain: str) -> Iterator["Brain"]:
     with nowthen.open(store) as open_store:
         yield open_store.brain(brain)
+
+
+def metadata(text: str | None) -> Any:
+    try:
+        return None if text is None else json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"--metadata is not JSON: {error}.") from error
 
 
 def text_or_stdin(text: str | None) -> str:

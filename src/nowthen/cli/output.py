@@ -77,6 +77,15 @@ def show_memory(memory: Memory) -> None:
     _entry(memory.status, memory.text, [memory.id, memory.kind, *_origin(memory), *flags])
 
 
+def show_memories(memories: Iterable[Memory]) -> bool:
+    """Each as it comes. Gives whether there were any."""
+    shown = False
+    for memory in memories:
+        show_memory(memory)
+        shown = True
+    return shown
+
+
 def show_hits(hits: Sequence[Hit]) -> None:
     for hit in hits:
         status = hit.status if hit.memory_id or hit.status != "current" else "turn"

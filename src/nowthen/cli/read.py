@@ -1,14 +1,13 @@
 """Commands that read a brain."""
 
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 import nowthen
 from nowthen.cli import UNKNOWN, options, output
 from nowthen.cli.options import AsOfOption, BrainOption, JsonOption, ScopeOption, StoreOption
-from nowthen.cli.write import parse_metadata
 from nowthen.records import Kind
 from nowthen.settings import DEFAULT_BRAIN
 
@@ -16,7 +15,6 @@ app = options.commands()
 
 KindFilter = Annotated[Kind | None, typer.Option(help="Only memories of this kind.")]
 Limit = Annotated[int, typer.Option(help="The most hits to show.")]
-StatusFilter = Literal["current", "upcoming", "replaced", "retracted", "all"]
 
 
 @app.command()
@@ -63,7 +61,7 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Rank memories and turns, past ones too."""
-    words, wanted = options.text_or_stdin(query), parse_metadata(metadata)
+    words, wanted = options.text_or_stdin(query), options.metadata(metadata)
     with options.opened(store, brain) as memory:
         hits = memory.search(
             words, as_of=as_of, scope=scope, kind=kind, metadata=wanted, limit=limit, rerank=rerank
@@ -78,7 +76,7 @@ def search(
 
 @app.command("list")
 def list_memories(
-    status: Annotated[StatusFilter, typer.Option(help="Which memories.")] = "current",
+    status: options.StatusOption = "current",
     as_of: AsOfOption = None,
     kind: KindFilter = None,
     scope: ScopeOption = None,
@@ -92,7 +90,7 @@ def list_memories(
         found = islice(memory.memories(status=status, as_of=as_of, kind=kind, scope=scope), limit)
         if as_json:
             output.show_json(list(found))
-        elif not sum(1 for _ in map(output.show_memory, found)):
+        elif not output.show_memories(found):
             output.say(f"The brain {brain!r} has no such memories. `nowthen remember` adds one.")
 
 
@@ -128,11 +126,7 @@ def history(
     """Show what came before and after a memory, oldest first."""
     with options.opened(store, brain) as memory:
         thread = memory.history(id)
-    if as_json:
-        output.show_json(thread)
-        return
-    for found in thread:
-        output.show_memory(found)
+    (output.show_json if as_json else output.show_memories)(thread)
 
 
 @app.command()

@@ -17,7 +17,7 @@ from nowthen.server.options import HOST, MAX_BODY, PORT, RATE_LIMIT, Options
 from nowthen.settings import DEFAULT_BRAIN
 
 app, token = options.commands(), options.commands()
-app.add_typer(token, name="token", help="Create, list and revoke access tokens.")
+app.add_typer(token, name="token", help="Create, list and revoke tokens.", no_args_is_help=True)
 
 
 @app.command()

@@ -99,8 +99,8 @@ def expire(
     if as_json:
         output.show_json(expiry)
         return
-    for doomed in expiry.memories if dry_run else ():
-        output.show_memory(doomed)
+    if dry_run:
+        output.show_memories(expiry.memories)
     output.say(f"{'Would destroy' if dry_run else 'Destroyed'} {_counted(expiry)}.")
 
 

@@ -1,13 +1,11 @@
 """Commands that store text."""
 
-import json
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from nowthen.cli import options, output
 from nowthen.cli.options import BrainOption, JsonOption, ScopeOption, StoreOption
-from nowthen.errors import InputError
 from nowthen.records import Kind
 from nowthen.settings import DEFAULT_BRAIN
 
@@ -17,13 +15,6 @@ Text = Annotated[str | None, typer.Argument(help="The text, or - for standard in
 At = Annotated[str | None, typer.Option(help="When it was said. Default: now.")]
 Label = Annotated[str | None, typer.Option(help="A label to cite, such as a file's name.")]
 Metadata = Annotated[str | None, typer.Option(help="A JSON object to keep with it.")]
-
-
-def parse_metadata(text: str | None) -> Any:
-    try:
-        return None if text is None else json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"--metadata is not JSON: {error}.") from error
 
 
 @app.command()
@@ -40,7 +31,7 @@ def remember(
     as_json: JsonOption = False,
 ) -> None:
     """Store a note. Each claim in it becomes a memory."""
-    note, extra = options.text_or_stdin(text), parse_metadata(metadata)
+    note, extra = options.text_or_stdin(text), options.metadata(metadata)
     with options.opened(store, brain) as memory:
         write = memory.remember(
             note, at=at, source=source, scope=scope, key=key, kind=kind, metadata=extra
@@ -63,7 +54,7 @@ def observe(
     as_json: JsonOption = False,
 ) -> None:
     """Store a chat turn, and make memories of what is worth keeping in it."""
-    turn, extra = options.text_or_stdin(text), parse_metadata(metadata)
+    turn, extra = options.text_or_stdin(text), options.metadata(metadata)
     with options.opened(store, brain) as memory:
         write = memory.observe(
             turn,

@@ -50,6 +50,8 @@ def grade(
     """
     if runs < 1 or timeout <= 0:
         raise InputError("runs and timeout must be above zero.")
+    if not all(isinstance(value, str) for value in (options or {}).values()):
+        raise InputError("The values of options are strings, as they are from --set.")
     name = os.fspath(suite)
     settings = Settings(options=dict(options or {}), answer=answer, runs=runs)
     return report.score(running.run(name, loading.load(name), system, settings, timeout=timeout))

@@ -64,7 +64,9 @@ class Record(Value):
     trials: list[Trial]
 
     def save(self, path: Path) -> None:
-        write_whole(path, self.model_dump_json(exclude_defaults=True))
+        # A tool call's arguments may hold any object, and one must not cost the whole run.
+        fields = self.model_dump(exclude_defaults=True)
+        write_whole(path, json.dumps(fields, default=str, separators=(",", ":")))
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -86,7 +88,7 @@ def read(path: Path) -> Record:
         fields = json.loads(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{foreign}.") from error
     version = fields.get("format") if isinstance(fields, dict) else None
     if not isinstance(version, int):

@@ -102,8 +102,8 @@ def score(record: Record) -> Report:
     graded = by_case if any(not mark.lacks for run in runs for mark in run) else []
     measure = _measure(record)
     metrics = _metrics(graded)
-    if measure != "credit":
-        metrics = {measure: metrics[measure], **metrics} if measure in metrics else metrics
+    if measure in metrics:
+        metrics = {measure: metrics[measure], **metrics}
     groups = defaultdict(list)
     for result in results if graded else []:
         groups[result.group].append(tally(result.marks, "credit"))
@@ -208,9 +208,8 @@ def _lacks(record: Record) -> list[str]:
 def _gist(seen: Seen) -> str:
     if seen.retrieval is None or seen.retrieval.abstains:
         return "unknown"
-    return f'"{seen.retrieval.items[0].text}"' + " (conflict)" * (
-        seen.retrieval.verdict == "conflict"
-    )
+    first = f'"{seen.retrieval.items[0].text}"'
+    return f"{first} (conflict)" if seen.retrieval.verdict == "conflict" else first
 
 
 def _order_changes(record: Record) -> Iterator[str]:

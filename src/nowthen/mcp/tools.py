@@ -8,9 +8,10 @@ from typing import Annotated, Literal, Protocol, TypeVar
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from nowthen.brain import Brain, workings
+from nowthen.brain import Brain
 from nowthen.errors import InputError, NowthenError
 from nowthen.mcp import results
+from nowthen.mcp.recording import recording
 from nowthen.records import GoalChange, GoalState
 from nowthen.telemetry import Call
 
@@ -55,8 +56,7 @@ class Tools:
     def _using(self, tool: str, *inputs: object, write: bool) -> Iterator[_Use]:
         try:
             brain = self._brains(write=write)
-            telemetry = workings(brain).shared.telemetry
-            with telemetry.call(tool, surface="mcp", inputs=inputs) as call:
+            with recording(brain, tool, surface="mcp", inputs=inputs) as call:
                 yield _Use(brain, call)
         except NowthenError as error:  # Only a ToolError's text reaches the client.
             raise ToolError(str(error)) from error

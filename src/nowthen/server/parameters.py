@@ -8,7 +8,8 @@ from urllib.parse import unquote
 from fastapi import Depends, Path, Query, Request
 from pydantic import AfterValidator
 
-from nowthen.brain import Brain, workings
+from nowthen.brain import Brain
+from nowthen.mcp.recording import recording
 from nowthen.server.access import Access
 from nowthen.store import Store
 
@@ -68,8 +69,7 @@ Writable = Annotated[Brain, Depends(_writable)]
 
 def recorded(brain: Brain, tool: str, action: Callable[..., Item], /, **arguments: object) -> Item:
     """Calls a brain's method as a tool, which shows in the health report."""
-    telemetry = workings(brain).shared.telemetry
-    with telemetry.call(tool, surface="http", inputs=arguments) as call:
+    with recording(brain, tool, surface="http", inputs=arguments) as call:
         result = action(**arguments)
         call.returned(getattr(result, "prompt", result))
     return result

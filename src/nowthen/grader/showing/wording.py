@@ -35,9 +35,8 @@ def headline(report: Report) -> str:
     figure = report.metrics[report.measure]
     line = f"{report.measure} {figure.value:.3f} (95%: {figure.low:.2f} to {figure.high:.2f})"
     if len(report.runs) > 1:
-        line += (
-            f", over {len(report.runs)} runs of {min(report.runs):.3f} to {max(report.runs):.3f}"
-        )
+        low, high = min(report.runs), max(report.runs)
+        line += f", over {len(report.runs)} runs of {low:.3f} to {high:.3f}"
     return line
 
 

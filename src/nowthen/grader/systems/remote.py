@@ -61,9 +61,9 @@ class Remote:
         except HTTPError as error:
             with error:
                 problem = f"{url} answered {error.code} {error.read(200).decode(errors='replace')}"
-            raise (NotImplementedError if error.code in ABSENT else NowthenError)(
-                problem
-            ) from error
+            if error.code in ABSENT:
+                raise NotImplementedError(problem) from error
+            raise NowthenError(problem) from error
         except OSError as error:
             reason = getattr(error, "reason", error)
             raise NowthenError(f"{url} cannot be reached: {reason}") from error

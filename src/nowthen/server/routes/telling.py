@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Header
 
+from nowthen import checking
 from nowthen.errors import InputError
 from nowthen.records import Briefing, Hit, Profile, Recall, Write
 from nowthen.server import bodies
@@ -27,6 +28,8 @@ def _keyed(body: bodies.Note | bodies.Message, key: str | None) -> dict[str, Any
 def _each_keyed(items: list[dict[str, Any]], key: str | None) -> list[dict[str, Any]]:
     if key is None:
         return items
+    # With a place added, an empty key would pass, and every later batch would be a repeat.
+    checking.name(key, "Idempotency-Key")
     return [
         {**item, "idempotency_key": item["idempotency_key"] or f"{key}#{place}"}
         for place, item in enumerate(items)
