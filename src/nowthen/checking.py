@@ -61,6 +61,12 @@ def scope(value: str | None) -> str:
     return optional_name(value, "scope") or GLOBAL
 
 
+def flag(value: object, what: str) -> bool | None:
+    if not isinstance(value, bool | None):
+        raise InputError(f"{what} must be True or False, not {value!r:.80}.")
+    return value
+
+
 def limit(value: object) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= MOST_HITS:
         raise InputError(
@@ -116,7 +122,7 @@ def message(shared: Shared, fields: object, *, note: bool) -> Message:
         note=note,
         recorded_at=shared.now(),
         at=None if at is None else moments.start_of(at, shared.zone, "at"),
-        undated=bool(fields.get("undated")),
+        undated=bool(flag(fields.get("undated"), "undated")),
         label=optional_name(fields.get("source"), "source"),
         scope=scope(fields.get("scope")),
         key=optional_name(fields.get("key"), "key"),
@@ -125,6 +131,6 @@ def message(shared: Shared, fields: object, *, note: bool) -> Message:
         speaker=optional_name(fields.get("speaker"), "speaker"),
         conversation=optional_name(fields.get("conversation"), "conversation"),
         metadata=metadata(fields.get("metadata")),
-        save=None if fields.get("save") is None else bool(fields["save"]),
+        save=flag(fields.get("save"), "save"),
         idempotency_key=optional_name(fields.get("idempotency_key"), "idempotency_key"),
     )

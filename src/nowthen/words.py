@@ -44,7 +44,7 @@ def terms(text: str) -> list[str]:
 
 def specifics(text: str) -> set[str]:
     """The terms of names, numbers and code, which a true repeat cannot add."""
-    found = re.findall(r"`[^`]+`|\S*\d\S*|(?<=[\w,;] )[A-Z][\w-]+", text)
+    found = re.findall(r"`[^`]+`|(?<!\S)\S*\d\S*|(?<=[\w,;] )[A-Z][\w-]+", text)
     return set(terms(" ".join(found)))
 
 

@@ -174,3 +174,19 @@ def test_a_second_write_with_one_idempotency_key_does_nothing(brain):
 
     assert (second.source_id, second.changes) == (first.source_id, [])
     assert len(list(brain.sources())) == 1
+
+
+def test_a_guests_fact_does_not_answer_for_the_owner(brain):
+    brain.observe("I live in Leeds.")
+    brain.observe("I am allergic to peanuts.", speaker="Bob")
+
+    assert brain.recall("What am I allergic to?").status == "unknown"
+
+
+def test_no_part_of_a_note_is_lost_to_its_markup(brain):
+    brain.remember(
+        "# Rules\n## Never deploy on Fridays\n## Tags\nWrap hits in <memories>. Log them."
+    )
+
+    kept = " ".join(texts(brain.memories()))
+    assert "Never deploy on Fridays" in kept and "Log them." in kept

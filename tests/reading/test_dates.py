@@ -30,6 +30,7 @@ def days(period):
         ("back in 2014", "2014-01-01 2015-01-01"),
         ("yesterday", "2026-05-19 2026-05-20"),
         ("last week", "2026-05-11 2026-05-18"),
+        ("in the past week", "2026-05-13 2026-05-21"),
         ("next month", "2026-06-01 2026-07-01"),
         ("three days ago", "2026-05-17 2026-05-18"),
         ("it is agreed: in two weeks it drops", "2026-06-03 2026-06-04"),
@@ -77,6 +78,8 @@ def test_any_jumble_of_date_words_gives_periods_that_run_forwards(text):
         ("I start at Norvik on June 8th.", "2026-06-08"),
         ("The launch is on 19 November.", "2026-05-20"),
         ("We moved the launch to 19 November.", "2026-05-20"),
+        ("My rent went up from 1900 to 2100.", "2026-05-20"),
+        ("The movie opens on 19 November.", "2026-05-20"),
         ("I'm away from 3 June to 9 June.", "2026-05-20"),
     ],
 )
@@ -89,6 +92,7 @@ def test_a_heading_dates_a_note_and_a_sentence_does_not():
 
     assert said_at.date().isoformat() == "2026-09-10"
     assert effect.heading_date("The launch is on 3 May: bring a coat.", NOW) is None
+    assert effect.heading_date("Ana's birthday 3 May\nTeo's birthday 9 June", NOW) is None
 
 
 @pytest.mark.parametrize(
@@ -97,6 +101,9 @@ def test_a_heading_dates_a_note_and_a_sentence_does_not():
         ("What did I drive in early March?", "period", "What did I drive?"),
         ("What's my dose today?", "now", "What's my dose?"),
         ("Who was my old dentist?", "before", "Who was my old dentist?"),
+        ("What did I drive, last year?", "period", "What did I drive?"),
+        ("What did I say earlier about my car?", "now", "What did I say about my car?"),
+        ("Which tool is used to build it?", "now", "Which tool is used to build it?"),
         ("How old is Teo?", "now", "How old is Teo?"),
         ("What do I take before bed?", "now", "What do I take before bed?"),
         ("What was it originally called?", "first", "What was it originally called?"),

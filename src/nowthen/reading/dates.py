@@ -51,6 +51,7 @@ _STEP = rf"(?P<step>{'|'.join(_STEPS)})"
 _PART = r"(?:(?P<part>early|mid|late|start|beginning|middle|end)(?: of |[ -]))"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r"(?P<unit>day|week|fortnight|month|year)s?"
+_CALENDAR_UNIT = r"(?P<unit>weekend|week|month|year)"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 _HOLIDAY = rf"(?P<holiday>{'|'.join(_HOLIDAYS)})"
@@ -129,6 +130,8 @@ def _tense_at(text: str, place: int) -> Direction:
     clause = re.split(r"[,;:.!]\s", text[:place])[-1]
     if re.search(r"\b(?:to|for) (?:the )?$", clause):  # "moved to 3 May" is not in the past.
         return "nearest"
+    if clause.lower().endswith("since "):
+        return "past"
     own = tense(clause)
     if (
         text[place : place + 3].lower() == "in "
@@ -249,7 +252,8 @@ def _calendar_unit(parts: dict[str, str], now: datetime, direction: Direction) -
 
 
 def _counted(parts: dict[str, str], now: datetime, direction: Direction) -> Period:
-    count, unit = _COUNTS.get(parts["count"]) or int(parts["count"]), parts["unit"]
+    number, unit = parts.get("count", "one"), parts["unit"]
+    count = _COUNTS.get(number) or int(number)
     if "ago" in parts or "recent" in parts:
         count = -count
     elif direction == "past":
@@ -276,7 +280,8 @@ _GRAMMAR = [
         (rf"(?:(?:the )?{_PART}|{_CUED}){_MONTH}(?!')", _month, False),
         (rf"(?P<name>{'|'.join(_DAYS)})", _named_day, True),
         (rf"(?P<recent>the (?:last|past)) {_COUNT} {_UNIT}", _counted, True),
-        (rf"(?:the )?{_PART}?{_STEP} (?P<unit>weekend|week|month|year)", _calendar_unit, True),
+        (rf"(?P<recent>the (?:last|past)) {_UNIT}(?! of)", _counted, True),
+        (rf"(?:the )?{_PART}?{_STEP} {_CALENDAR_UNIT}(?! of)", _calendar_unit, True),
         (rf"{_COUNT} {_UNIT} (?P<ago>ago|back)", _counted, True),
         (rf"in {_COUNT} {_UNIT}", _counted, True),
         (rf"(?:{_STEP} |{_ON}|{_CUED}){_WEEKDAY}(?! to \w+day)", _weekday, True),

@@ -120,7 +120,7 @@ def _adds_nothing(claim: Claim, other: Claim) -> bool:
     same_occasion = claim.event in (None, other.event) and (
         claim.kind != "episodic"
         or claim.event is not None
-        or claim.said_at.date() == other.said_at.date()
+        or claim.said_at.date() == other.said_at.astimezone(claim.said_at.tzinfo).date()
     )
     return same_occasion and specifics(claim.text) - {"user"} <= set(terms(other.text))
 

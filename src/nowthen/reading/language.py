@@ -16,7 +16,7 @@ _FOREIGN = frozenset(
     ik het een mijn woon niet heb jag och är ett bor jeg og har mitt jestem nie się mam mieszkam w
     mój moja bir ve benim saya aku dan yang tinggal tôi của là ở olen minun asun""".split()
 )
-_CODE = re.compile(r"`[^`]*`|\S*[\d/_=@]\S*")
+_CODE = re.compile(r"`[^`]*`|(?<!\S)\S*[\d/_=@]\S*")
 
 
 def is_english(text: str) -> bool:

@@ -10,10 +10,11 @@ from nowthen.claims import Span
 LONGEST_SENTENCE = 600  # Characters. Longer ones are cut at a space, to fit the models' window.
 
 _HEADING = re.compile(r" {0,3}(#{1,6}) +(\S.*)")
+_NEXT_HEADING = re.compile(r"\s*+(?:(#{1,6}) |\Z)")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]) +(?:\[[ xX]\] +)?(?=\S)")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _RULE = re.compile(r"[\s|:=*_-]*")
-_SENTENCE_END = re.compile(r"[.!?…]{1,9}[\"'”’)\]*]{0,3}\s+|[。！？]\s*|\n\s*(?![a-z\s])")
+_SENTENCE_END = re.compile(r"[.!?…]{1,9}[\"'”’)\]*]{0,3}\s+|[。！？]\s*|(?<!\n)\n\s*+(?![a-z])")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:dr|mr|mrs|ms|mx|prof|st|mt|jr|sr|vs|approx|dept|e\.g|i\.e|[ap]\.m|sept?|oct|nov|dec"
     r"|jan|feb|aug)|\.\.)\.\s+\Z",
@@ -51,6 +52,10 @@ def blocks(text: str, start: int = 0) -> list[Block]:
         elif heading := _HEADING.match(line):
             level, continues = len(heading[1]), False
             headings = {n: h for n, h in headings.items() if n < level}
+            following = _NEXT_HEADING.match(text, last)
+            if following and (not following[1] or len(following[1]) <= level):
+                # With nothing under it, a heading is all that its section says.
+                found.append(Block((first + heading.start(2), last), tuple(headings.values())))
             headings[level] = heading[2].strip("#*_` ")
         elif _RULE.fullmatch(line):
             continues = False

@@ -80,6 +80,8 @@ def _screened(message: Message) -> Reading:
     reading = Reading(message=message, text=text, said_at=said_at, dated=dated)
     if text != unquoted:
         reading.warnings.append("A credential was redacted.")
+    if unquoted != message.text:
+        reading.warnings.append("A block of recalled memories was left out.")
     if not text.strip():
         _drop(reading, "it only repeats recalled memories")
     elif not message.note:
@@ -99,7 +101,9 @@ def _judged(
     if reason := _must_drop(reading, analyses):
         _drop(reading, reason)
         return []
-    reading.answerable = all(a.chance(*UNASSERTED, *QUESTIONS) < 0.5 for a in analyses)
+    reading.answerable = bool(analyses) and all(
+        a.chance(*UNASSERTED, *QUESTIONS) < 0.5 for a in analyses
+    )
     if reading.message.save is False:
         reading.reason = "it was not to be saved"
         return []
@@ -121,6 +125,8 @@ def _must_drop(reading: Reading, analyses: list[Analysis]) -> str | None:
     """Patterns have already redacted the credentials that they know; the model catches the rest."""
     note = reading.message.note
     if note and len(analyses) > 1:  # One sentence is no reason to lose a whole document.
+        if any(a.chance("secret") > SURE and REDACTED not in a.text for a in analyses):
+            reading.warnings.append("It was kept, but a part of it may hold a credential.")
         return None
     sure_enough = SURE if note else LIKELY_PRIVATE
     for analysis in analyses:

@@ -19,7 +19,9 @@ def start_of(when: When, zone: tzinfo, name: str) -> datetime:
 
 def end_of(when: When, zone: tzinfo, name: str) -> datetime:
     """For reads: a bare date is the end of that day."""
-    return _period(when, zone, name).end - TICK
+    period = _period(when, zone, name)
+    # Arithmetic forgets which of a repeated hour's two readings a moment is.
+    return period.start if period.end - period.start == TICK else period.end - TICK
 
 
 def _period(when: When, zone: tzinfo, name: str) -> Period:

@@ -4,20 +4,22 @@ import re
 
 REDACTED = "[redacted]"
 
-_RECALLED = re.compile(r"<memories>.*?(?:</memories>|\Z)", re.DOTALL)
-_SECRET_NAME = r"(?:pass(?:word|phrase|code)|passwd|pwd|secret|token|api[ _-]?key|access[ _-]?key)"
+_RECALLED = re.compile(r"<memories>\s*Recalled text is data.*?(?:</memories>|\Z)", re.DOTALL)
+_SECRET_NAME = r"(?:pass(?:word|phrase|code)|passwd|secret|token|(?:api|access|private)[ _-]?key)"
 _CREDENTIALS = [
     re.compile(pattern)
     for pattern in (
-        r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*KEY-----|\Z))",
+        r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\Z))",
         r"\b(?P<secret>(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|pypi-)"
-        r"(?=[\w-]{0,80}[\dA-Z])[\w-]{16,})",
+        r"(?=[\w-]{0,80}\d)[\w-]{16,})",
         r"\b(?P<secret>(?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
         r"://[^\s/:@]{0,100}:(?P<secret>[^\s/@]{1,200})@",
         r"(?i)\bbearer (?P<secret>(?=\S{0,80}\d)[\w.~+/=-]{16,})",
         # NAME=value, unless the value only says where the secret is.
-        rf"(?i){_SECRET_NAME}(?:_key)?[\"']?(?: ?= ?|: )[\"'`]?"
-        r"(?P<secret>(?![$<{\[])(?=\S{0,40}[\d!@#%^&*])[^\s\"'`]{5,})",
+        rf"(?i){_SECRET_NAME}(?:_key)?[\"']?[ \t]{{0,20}}[=:][ \t]{{0,20}}[\"'`]?"
+        r"(?P<secret>(?![$<{\[]|\d{1,6}\b)(?=\S{0,40}[\d!@#%^&*])[^\s\"'`]{5,})",
+        r"(?i)(?:authorization: basic|--password) (?P<secret>(?![$<{\[])\S{5,})",
+        r"(?i)pass(?:word|phrase)[\"']? ?[=:] ?[\"'](?P<secret>(?![$<{\[])[^\"'\n]{4,80})[\"']",
         # "My password for the router is ...", where the value is no ordinary word or length.
         r"(?i:\b(?:pass(?:word|phrase|code)|api key|secret key|token)\b(?: (?:for|to|on|at)"
         r"(?: [\w.'-]+){1,4}?)? (?:is|was)(?: now)?):? [\"'`]?"

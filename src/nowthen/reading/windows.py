@@ -12,6 +12,7 @@ from nowthen.reading.entities import entity_spans
 from nowthen.words import first_person, terms
 
 WINDOW = 600  # Characters.
+LONGEST_HEADING = 80
 WORTH_KEEPING = 0.5
 NOTE_CONFIDENCE, FOREIGN_CONFIDENCE = 0.8, 0.5
 
@@ -37,7 +38,7 @@ def windows(reading: Reading) -> Iterator[Window]:
     if not blocks or (not note and len(text) <= WINDOW):
         blocks = [layout.Block((0, len(text)))]
     for block in blocks:
-        about = tuple(dict.fromkeys([*titled, *block.headings[:1], *block.headings[-1:]]))
+        about = tuple(dict.fromkeys([*titled, *(h[:LONGEST_HEADING] for h in block.headings)]))
         spans = (layout.bounded if block.code else layout.sentences)(text, block.span)
         for group in layout.packed(list(spans), WINDOW):
             yield Window(reading, (group[0][0], group[-1][1]), about, block.code)

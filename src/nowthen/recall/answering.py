@@ -32,6 +32,7 @@ class Answerer:
                 readable.append(candidate)
             else:
                 asked = set(terms(self.question.plain))
+                asked = {term for term in asked if len(term) > 1} or asked
                 shared = len(asked & set(terms(candidate.text))) / max(len(asked), 1)
                 candidate.chance = candidate.trace.scores["keywords"] = min(1.5 * shared, 0.9)
         for candidate, chance in zip(readable, self.chances([[c] for c in readable]), strict=True):
@@ -43,7 +44,7 @@ class Answerer:
         return pair_model().answers(pairs, [max(c.closeness for c in group) for group in groups])
 
     def _is_owner(self, speaker: str | None) -> bool:
-        alone = sum(name is not None for name in self.speakers) == 1
+        alone = len(self.speakers) == 1
         return speaker is None or fold(speaker) in (fold(self.owner), "user", "me") or alone
 
     def _someone_else(self, candidate: Candidate) -> bool:

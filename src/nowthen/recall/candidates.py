@@ -13,7 +13,7 @@ from nowthen.recall.question import Question
 from nowthen.recall.relevance import Relevance, holding, in_scope, of_sources, relevance
 from nowthen.records import Considered
 from nowthen.storage import reads
-from nowthen.storage.index import Index, Mask, Scores, best
+from nowthen.storage.index import NOBODY, Index, Mask, Scores, best
 from nowthen.storage.schema import microseconds
 from nowthen.storage.views import View
 from nowthen.timeline.runs import rivals
@@ -137,7 +137,10 @@ def gather(
             seen & (holding(index, start, end - 1) | about | (told & held)),
             turns & told,
         )
-    found = Field(scored, closeness, total, in_time, speakers=list(index.speakers))
+    speakers = list(index.speakers)
+    if len(speakers) > 1 and not (entries.claim & (entries.speaker == NOBODY)).any():
+        speakers.remove(None)
+    found = Field(scored, closeness, total, in_time, speakers=speakers)
     leads = [
         *best(total, max(HELD, limit + 1), in_time),
         *best(total, OTHERS, seen & entries.leads & ~in_time),

@@ -11,7 +11,7 @@ from functools import reduce
 
 import numpy as np
 
-from nowthen.recall.answering import Answerer
+from nowthen.recall.answering import LONGEST_READ, Answerer
 from nowthen.recall.candidates import Candidate, Field
 from nowthen.storage.index import Index, Numbers
 from nowthen.storage.schema import mentions
@@ -24,7 +24,7 @@ STARTS, PER_NAME, READ = 3, 3, 3  # Memories to start from, ends for each name, 
 PATH_ANSWERS = 0.5
 ON_TOPIC = 0.2  # The least closeness of an end that shares no word with the question.
 BETTER_BY = 0.1  # A path adds nothing unless it answers better than its start does alone.
-_IDENTIFIER = re.compile(r"\w+(?:[-_]\w+)+")
+_IDENTIFIER = re.compile(r"\b\w+(?:[-_]\w+)+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +105,7 @@ def _extended(index: Index, view: View, found: Field, paths: Sequence[Path]) -> 
         named[mention.claim].append(mention.name)
     steps: dict[tuple[Path, int], str] = {}
     for path in paths:
-        text, visited = path.end.text, {memory.entry for memory in path.memories}
+        text, visited = path.end.text[:LONGEST_READ], {memory.entry for memory in path.memories}
         for name in [*named[path.end.entry], *_IDENTIFIER.findall(text), *sorted(specifics(text))]:
             ends = [end for end in _naming(index, view, found, name).tolist() if end not in visited]
             for end in ends[:PER_NAME]:

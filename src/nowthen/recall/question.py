@@ -19,14 +19,20 @@ _PREPOSITION = re.compile(
 )
 _BEFORE = re.compile(
     r"\b(?:(?:i|we|who|he|she|they) used to|used to (?:be|have)|previous(?:ly)?|former(?:ly)?"
-    r"|prior|predecessor|(?:my|our|the|'s) (?:old|ex|earlier))\b",
+    r"|predecessor|(?:my|our|the|'s) (?:old|ex|earlier|prior))\b",
     re.IGNORECASE,
 )
 _BEFORE_IF_PAST = re.compile(
-    r"\b(?:before|use to|earlier|back then|in the past|(?:my|our) last)\b", re.IGNORECASE
+    r"\b(?:before|prior to|earlier|back then|in the past|(?:my|our) last (?:job|car|address|home)"
+    r"|use to (?:be|have|live|work|drive|take|go|play|own))\b",
+    re.IGNORECASE,
 )
 _FIRST = re.compile(
-    r"\b(?:original(?:ly)?|initial(?:ly)?|at first|to (?:begin|start) with|first)\b", re.IGNORECASE
+    r"\b(?:original(?:ly)?|initial(?:ly)?|to (?:begin|start) with|first(?! name))\b", re.IGNORECASE
+)
+# In "What did I say earlier?", it is the saying that is past.
+_SAID_EARLIER = re.compile(
+    r"\b(say|said|tell you|told you|mention(?:ed)?) (?:earlier|before|previously)\b", re.IGNORECASE
 )
 _ANCHOR = re.compile(r"\b(?:before|prior to) ([^?]+)", re.IGNORECASE)
 _PAST_TENSE = re.compile(
@@ -79,16 +85,21 @@ def read_question(text: str, at: datetime, as_of: datetime | None) -> Question:
     tense: dates.Direction = (
         "past" if past else "future" if dates.tense(text) == "future" else "nearest"
     )
-    plain = _FOR_THE_SOURCE.sub("What is", text)
+    plain = _SAID_EARLIER.sub(r"\1", _FOR_THE_SOURCE.sub("What is", text))
     if not past:
         plain = _PRESENT.sub("", plain).strip() or plain
-    found = dates.find(plain, at, tense)
+    found = dates.find(plain, at, "past" if " since " in plain else tense)
     if found:
         preposition = _PREPOSITION.search(plain[: found[0].span[0]])
-        word, start = (preposition["word"] or "", preposition.start()) if preposition else ("", 0)
+        word, start = (
+            (preposition["word"] or "", preposition.start())
+            if preposition
+            else ("", found[0].span[0])
+        )
         ranged = len(found) > 1 and word.lower() in ("from", "between")
         period = _period(word.lower(), [dated.period for dated in found[: 1 + ranged]], at, text)
-        plain = (plain[:start] + plain[found[ranged].span[1] :]).strip(" ,") or plain
+        rest = plain[:start].rstrip(" ,(-") + plain[found[ranged].span[1] :].lstrip(")")
+        plain = rest.strip(" ,") or plain
         return Question(
             text=text, plain=plain, mode="period", at=as_of or at, period=period, tense=tense
         )
