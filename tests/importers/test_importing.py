@@ -123,9 +123,14 @@ def test_a_zip_bomb_and_a_cut_off_zip_are_refused(store, tmp_path, said):
     assert said() == []
 
 
-def test_a_mistyped_path_stops_the_import_before_it_starts(store, saved, said):
-    with pytest.raises(InputError, match=r"typo\.md does not exist"):
-        import_files(store, [saved("notes.md", "I keep bees."), "typo.md"])
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [("typo.md", r"typo\.md does not exist"), ("", "is empty"), ("x" * 5000, "Nothing was")],
+    ids=["missing", "empty", "too long"],
+)
+def test_a_mistyped_path_stops_the_import_before_it_starts(store, saved, said, given, message):
+    with pytest.raises(InputError, match=message):
+        import_files(store, [saved("notes.md", "I keep bees."), given])
     assert said() == []
 
 

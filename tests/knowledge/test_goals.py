@@ -95,6 +95,15 @@ def test_a_closed_goal_changes_no_more_but_can_be_set_anew(brain):
     assert texts(brain.goals.list()) == ["Learn Welsh"]
 
 
+def test_saying_an_ended_goal_again_sets_a_new_one(brain):
+    brain.remember("My goal is to run a marathon", kind="goal", at="2026-01-05")
+    done = brain.goals.complete("marathon", at="2026-06-20").goal
+    brain.remember("My goal is to run a marathon", kind="goal", at="2026-09-01")
+    [new] = brain.goals.list()
+    assert brain.goals.list(state="completed") == [done]
+    assert new.id != done.id and len(new.history) == 1
+
+
 GARDEN, COURSE, WELSH = "Redesign the garden", "Finish the online statistics course", "Learn Welsh"
 
 

@@ -7,6 +7,7 @@ import pytest
 import nowthen
 from nowthen.brain import workings
 from nowthen.models.encoder import Encoder
+from nowthen.reading.judging import Judge
 from nowthen.storage import reads
 from nowthen.store import shared
 from tests.storage.processes import Child, together
@@ -69,6 +70,21 @@ def test_processes_that_race_with_one_idempotency_key_write_once(store, location
 
     [source] = store.brain().sources()
     assert reports == [[source.id]] * 4
+
+
+def test_a_write_that_must_look_again_makes_no_other_writer_do_so(brain, monkeypatch):
+    judge, interruptions = Judge.judge, ["Helix"]
+
+    def interrupted(self, neighbours):
+        while interruptions:
+            brain.remember(interruptions.pop(), key="editor")
+        return judge(self, neighbours)
+
+    monkeypatch.setattr(Judge, "judge", interrupted)
+    brain.remember("I keep bees")
+
+    with workings(brain).viewing() as view:
+        assert view.ledger.revision == len(list(brain.sources())) == 2
 
 
 def test_processes_that_forget_at_once_all_succeed(store, location):

@@ -46,6 +46,11 @@ def test_a_damaged_store_says_so(path, damage):
     assert refused(path, "is damaged")
 
 
+def test_a_path_that_cannot_even_be_looked_at_is_explained(tmp_path):
+    with pytest.raises(StoreError, match="Cannot create the store"):
+        nowthen.open(tmp_path / ("x" * 300))
+
+
 def test_a_newer_format_is_refused(store, location):
     with shared(store).database.transaction(write=True) as connection:
         set_setting(connection, "format", "99")

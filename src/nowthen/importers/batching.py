@@ -7,9 +7,8 @@ from nowthen.importers.report import Report, note
 from nowthen.settings import DEFAULT_BRAIN
 from nowthen.storage import reads
 from nowthen.store import Store, shared
-from nowthen.writing.pipeline import ALREADY_WRITTEN
+from nowthen.writing.pipeline import ALREADY_WRITTEN, BATCH_CHARACTERS, BATCH_MESSAGES
 
-BATCH_ITEMS, BATCH_CHARACTERS = 128, 100_000
 IMPORTED_BEFORE = "imported before"
 
 
@@ -31,7 +30,7 @@ class Batches:
 
     def put(self, item: Item, arguments: Record) -> None:
         bound_for = item.brain or self._options.brain or DEFAULT_BRAIN, item.note
-        overfull = max(len(self._waiting) / BATCH_ITEMS, self._size / BATCH_CHARACTERS)
+        overfull = max(len(self._waiting) / BATCH_MESSAGES, self._size / BATCH_CHARACTERS)
         # A reply is read with the turn before it, which may have asked not to be remembered.
         replies = not item.note and arguments["role"] != "user"
         if bound_for != self._bound_for or overfull >= (2 if replies else 1):

@@ -65,21 +65,15 @@ def read(file: File, options: Options) -> Located:
         for section in _sections(lines, start, fields, at or options.now):
             heading = section.dated_by
             # Neither the path nor git's date is part of it: both change when a file is moved.
-            identity = (
-                section.text.split(),
-                heading and heading.date_words,
-                stated and stated.date(),
+            dating = heading and heading.date_words, stated and stated.date()
+            item = Item(
+                text=section.text,
+                note=True,
+                identity=("document", section.text.split(), *dating),
+                at=heading.at if heading and len(opening) > 1 else at,
+                source=file.label,
             )
-            yield (
-                f"line {section.line}",
-                Item(
-                    text=section.text,
-                    note=True,
-                    identity=("document", *identity),
-                    at=heading.at if heading and len(opening) > 1 else at,
-                    source=file.label,
-                ),
-            )
+            yield f"line {section.line}", item
 
 
 def _lines(text: TextIO) -> Iterator[str]:

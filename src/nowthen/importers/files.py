@@ -61,14 +61,20 @@ def _explained() -> Iterator[None]:
         raise InputError(f"The archive is damaged ({error}). Download it again.") from error
 
 
-def under(path: Path) -> Iterator[File | Skipped]:
-    if path.is_dir():
-        yield from _in_folder(path)
-    elif path.is_file():
-        yield _on_disk(path, path.name, named=True)
-    else:
-        problem = "is not a regular file" if path.exists() else "does not exist"
-        raise InputError(f"{path} {problem}. Nothing was imported.")
+def under(given: str | os.PathLike[str]) -> Iterator[File | Skipped]:
+    if not os.fspath(given):  # An unset shell variable, which Path takes for the current folder.
+        raise InputError("A path is empty. Nothing was imported.")
+    path = Path(given).expanduser()
+    try:
+        if path.is_dir():
+            yield from _in_folder(path)
+        elif path.is_file():
+            yield _on_disk(path, path.name, named=True)
+        else:
+            problem = "is not a regular file" if path.exists() else "does not exist"
+            raise InputError(f"{path} {problem}. Nothing was imported.")
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}. Nothing was imported.") from error
 
 
 def _on_disk(path: Path, label: str, *, named: bool = False) -> File:
@@ -81,7 +87,7 @@ def _on_disk(path: Path, label: str, *, named: bool = False) -> File:
 
 def _in_folder(root: Path) -> Iterator[File | Skipped]:
     def stop(error: OSError) -> None:
-        raise InputError(f"{error.filename}: {error.strerror}. Nothing was imported.")
+        raise error
 
     for folder, folders, names in os.walk(root, onerror=stop):
         export = _is_account_export(names)

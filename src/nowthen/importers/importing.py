@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from nowthen import checking
 from nowthen.brain import workings
@@ -51,7 +50,7 @@ def import_files(
         day_first=day_first,
     )
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    found = [file for path in given for file in files.under(Path(path).expanduser())]
+    found = [file for path in given for file in files.under(path)]
     report = Report(dry_run=dry_run)
     _Import(store, options, report, progress).take_all(found, 0, 1)
     if report.refused:

@@ -26,6 +26,7 @@ NO_BRAIN = -1
 MOST_PARAMETERS = 900  # In one IN list; older SQLite builds allow no more than 999.
 AnyRow = Row[*tuple[Any, ...]]
 
+_COUNTERS = "revision", "epoch", "next_source", "next_entry"
 _BRAIN = select(brains).where(brains.c.name == bindparam("name"))
 _LOCKED_BRAIN = _BRAIN.with_for_update()
 _FINISH = update(brains).where(brains.c.id == bindparam("this_brain"))
@@ -38,6 +39,10 @@ def ours(table: FromClause) -> ColumnElement[bool]:
 def among(column: ColumnElement[Any]) -> ColumnElement[bool]:
     """Matches the values that are passed to `Ledger.each`."""
     return column.in_(bindparam("among", expanding=True))
+
+
+class OvertakenError(Exception):
+    """Rolls back a write that another has made stale. Even an empty commit raises the revision."""
 
 
 class Ledger:
@@ -56,15 +61,18 @@ class Ledger:
         while not (row := self.connection.execute(_LOCKED_BRAIN, {"name": name}).first()):
             try:
                 with self.connection.begin_nested():
-                    counters = dict.fromkeys(("revision", "epoch", "next_source", "next_entry"), 0)
+                    counters = dict.fromkeys(_COUNTERS, 0)
                     self.connection.execute(insert(brains), {"name": name, **counters})
             except IntegrityError:  # Another process made it first.
                 continue
         return row
 
     def finish(self) -> None:
-        counters = ("revision", "epoch", "next_source", "next_entry")
-        self.run(_FINISH, **{name: getattr(self, name) for name in counters})
+        self.run(_FINISH, **{name: getattr(self, name) for name in _COUNTERS})
+
+    def still_has(self, earlier: "Ledger") -> bool:
+        """Whether nothing that an earlier transaction saw has been removed or rewritten since."""
+        return (self.brain, self.epoch) == (earlier.brain, earlier.epoch)
 
     def run(self, statement: Executable, **values: Any) -> None:
         self.connection.execute(statement, {"this_brain": self.brain, **values})

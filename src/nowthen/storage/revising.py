@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import tzinfo
 
 import numpy as np
 from sqlalchemy import bindparam, delete, select
 
 from nowthen.claims import Claim, Link, Message, Reading, Span, Vector
-from nowthen.storage import reads
+from nowthen.storage import graph, reads
 from nowthen.storage.ledger import Ledger, ours
 from nowthen.storage.schema import claims, entries, links, mentions, relations, sources
 
@@ -81,9 +81,7 @@ def unlink(ledger: Ledger, gone: Iterable[Link]) -> None:
 
 def replace_names(ledger: Ledger, claim: Claim) -> None:
     """Stores the claim's entities and relations in the place of those that it had."""
-    for table, parts in ((mentions, claim.entities), (relations, claim.relations)):
-        ledger.delete(table, "claim", [claim.number])
-        ledger.insert(table, ({"claim": claim.number, **asdict(part)} for part in parts))
+    graph.retag(ledger, claim.number, claim.entities, claim.relations)
     ledger.update(claims, "number", [claim.number], revision=ledger.revision)
 
 

@@ -33,14 +33,10 @@ class Sqlite:
 
     def __init__(self, path: Path) -> None:
         self.path, self.description = path.absolute(), str(path)
-        if path.is_dir():
-            raise StoreError(f"{path} is a folder. Give a file, such as {path / 'memory.db'}.")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+            _create(path)
         except OSError as error:
-            if not path.is_file():
-                raise StoreError(f"Cannot create the store {path}: {error.strerror}.") from error
+            raise StoreError(f"Cannot create the store {path}: {error.strerror}.") from error
         real = path.resolve()
         self._log = real.with_name(f"{real.name}-wal")
         self._read_only = not (os.access(real, os.W_OK) and os.access(real.parent, os.W_OK))
@@ -157,6 +153,18 @@ class Sqlite:
     def explain(self, error: DBAPIError) -> str:
         advice = _ADVICE.get(_code(error), f"could not be used: {error.orig}.")
         return f"{self.description} {advice}"
+
+
+def _create(path: Path) -> None:
+    """An empty file that only its owner can read, unless there is one."""
+    if path.is_dir():
+        raise StoreError(f"{path} is a folder. Give a file, such as {path / 'memory.db'}.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError:
+        if not path.is_file():
+            raise
 
 
 def _deletions(connection: Connection) -> int:

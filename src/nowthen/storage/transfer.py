@@ -128,7 +128,7 @@ def broken_rows(ledger: Ledger) -> list[str]:
 
 def headless_memories(ledger: Ledger) -> list[str]:
     count = _count(ledger, memories, ~_has(memories, claims, number="lead", memory="id"))
-    return [f"memories without their claim: {count:,}"] * bool(count)
+    return [f"memories without their claim: {count:,}"] if count else []
 
 
 def without_vectors(ledger: Ledger) -> list[Fields]:
@@ -163,7 +163,7 @@ def file_damage(database: Database) -> list[str]:
     with database.transaction() as connection:
         found = list(connection.exec_driver_sql("PRAGMA integrity_check(10)").scalars())
         orphans = connection.exec_driver_sql("PRAGMA foreign_key_check").first()
-    return [line for line in found if line != "ok"] + ["rows of no brain"] * bool(orphans)
+    return [line for line in found if line != "ok"] + (["rows of no brain"] if orphans else [])
 
 
 def is_corruption(error: StoreError) -> bool:

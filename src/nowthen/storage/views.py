@@ -170,24 +170,17 @@ class View:
         """A conflict is open while neither side has ended."""
         found: dict[str, list[str]] = defaultdict(list)
         links = reads.links_of(self.ledger, {row.value for row in rows})
-        doubts = [
-            (link.earlier_value, link.later_value) for link in links if link.kind == "conflict"
-        ]
+        doubts = [link for link in links if link.kind == "conflict"]
         standing = {
             stored.run.value: stored.id
-            for stored in reads.memories_by(
-                self.ledger, "value", {v for pair in doubts for v in pair}
-            )
+            for stored in reads.memories_by(self.ledger, "value", runs.values_in(*doubts))
             if self._status(stored.run) in ("current", "upcoming")
         }
-        for one, other in doubts:
-            if (
-                one in standing
-                and other in standing
-                and standing[other] not in found[standing[one]]
-            ):
-                found[standing[one]].append(standing[other])
-                found[standing[other]].append(standing[one])
+        for link in doubts:
+            one, other = standing.get(link.earlier_value), standing.get(link.later_value)
+            if one and other and other not in found[one]:
+                found[one].append(other)
+                found[other].append(one)
         return found
 
     def _status(self, run: Any) -> Status:

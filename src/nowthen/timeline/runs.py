@@ -39,6 +39,10 @@ def rivals(values: Iterable[int], links: Iterable[Link]) -> set[int]:
     }
 
 
+def values_in(*links: Link) -> set[int]:
+    return {value for link in links for value in (link.earlier_value, link.later_value)}
+
+
 def order(claim: Claim) -> tuple[bool, datetime, datetime, int]:
     """Undated claims come first, so that they never displace a dated one."""
     return claim.dated, claim.attested_at, claim.said_at, claim.number

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from nowthen.brain import workings
-from nowthen.errors import NotFoundError, StoreError
+from nowthen.errors import StoreError
 from nowthen.storage import reads, transfer, vectors
 from nowthen.storage.ledger import Ledger
 from nowthen.storage.rebuilding import rebuild
 from nowthen.store import Store, shared
 from nowthen.timeline.runs import Timeline, rivals
+from nowthen.transfer import choosing
 from nowthen.words import terms, visible
 from nowthen.workings import Workings
 
@@ -27,9 +28,7 @@ class Check:
 
 def check(store: Store, *, brain: str | None = None, repair: bool = False) -> Check:
     """Verify one brain, or all. `repair` rebuilds the indexes, and leaves what was said alone."""
-    if brain is not None and brain not in store.brains():
-        raise NotFoundError(f"The store has no brain {brain!r}. `nowthen brains` lists them.")
-    names = store.brains() if brain is None else [brain]
+    names = choosing.brains(store, brain)
     before = _inspect(store, names)
     if not repair:
         return before
@@ -112,6 +111,6 @@ def _embed_some(brain: Workings) -> bool:
     made = brain.shared.embed([visible(entry["text"]) for entry in bare])
     with brain.writing() as ledger:
         # If something was forgotten meanwhile, these could be the vectors of its text.
-        if (ledger.brain, ledger.epoch) == (seen.brain, seen.epoch):
+        if ledger.still_has(seen):
             vectors.replace(ledger, vectors.SEARCH, [entry["number"] for entry in bare], made)
     return True

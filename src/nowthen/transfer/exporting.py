@@ -10,13 +10,13 @@ from typing import Literal, TextIO, get_args
 
 from nowthen import checking
 from nowthen.brain import workings
-from nowthen.errors import InputError, NotFoundError
+from nowthen.errors import InputError
 from nowthen.records import Memory
 from nowthen.storage import listing, transfer, vectors
 from nowthen.storage.transfer import Fields
 from nowthen.store import Store, shared
+from nowthen.transfer import choosing, readable
 from nowthen.transfer import format as layout
-from nowthen.transfer import readable
 from nowthen.transfer.targets import replacing
 
 Format = Literal["jsonl", "markdown", "csv"]
@@ -41,11 +41,7 @@ def export(
 
     The format follows the path's suffix, and is otherwise JSON Lines, the one that restores.
     """
-    names = store.brains()
-    if brain is not None:
-        if brain not in names:
-            raise NotFoundError(f"The store has no brain {brain!r}. `nowthen brains` lists them.")
-        names = [brain]
+    names = choosing.brains(store, brain)
     if format is not None:
         checking.one_of(format, "format", get_args(Format))
     if not isinstance(to, str | os.PathLike):

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import TextIO
 
+from nowthen.claims import GLOBAL
 from nowthen.records import Memory
 
 STATUSES = ("current", "upcoming", "replaced", "retracted")
@@ -85,7 +86,7 @@ def _details(memory: Memory) -> str:
     details = (
         memory.kind,
         period,
-        memory.scope if memory.scope != "global" else None,
+        memory.scope if memory.scope != GLOBAL else None,
         memory.key and f"key: {memory.key}",
         "pinned" if memory.pinned else None,
         first.speaker and f"by {first.speaker}",

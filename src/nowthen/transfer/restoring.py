@@ -50,9 +50,8 @@ class Staged:
     def load(self, text: TextIO, progress: Callable[[], None]) -> None:
         part = None
         for kind, group in groupby(layout.records(text), key=lambda record: record[0]):
-            while rows := [
-                row for _, row in islice(group, 1 if kind == "brain" else transfer.PAGE)
-            ]:
+            size = 1 if kind == "brain" else transfer.PAGE
+            while rows := [row for _, row in islice(group, size)]:
                 if kind == layout.NAME:
                     self.header = rows[0]
                 elif kind == "brain":

@@ -1,28 +1,20 @@
 """Lets a person overrule the reader: edit a memory, settle a conflict, or undo a link."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-
-from sqlalchemy import bindparam, delete
 
 from nowthen.claims import Link, LinkKind, Message
 from nowthen.errors import InputError
 from nowthen.records import Memory
 from nowthen.storage import reads, schema, writes
-from nowthen.storage.ledger import Ledger, ours
+from nowthen.storage.ledger import Ledger
 from nowthen.storage.reads import Stored
 from nowthen.storage.rebuilding import rebuild
-from nowthen.timeline.runs import link, order
+from nowthen.storage.revising import unlink
+from nowthen.timeline.runs import link, order, values_in
 from nowthen.workings import Workings
 from nowthen.writing.pipeline import write
 
 BOTH = "both"
-
-_UNLINK = delete(schema.links).where(
-    ours(schema.links),
-    schema.links.c.earlier == bindparam("one"),
-    schema.links.c.later == bindparam("other"),
-)
 
 
 def supersede(workings: Workings, old: Memory, message: Message, kind: LinkKind) -> Memory:
@@ -66,9 +58,7 @@ def settle(workings: Workings, memory_id: str, keep: str) -> None:
         for other in reads.memories_by(ledger, "id", [keep] if keep in open_with else open_with):
             values = {stored.run.value, other.run.value}
             between = reads.links_of(ledger, [stored.run.value])
-            _unlink(
-                ledger, [old for old in between if {old.earlier_value, old.later_value} == values]
-            )
+            unlink(ledger, [old for old in between if values_in(old) == values])
             if keep != BOTH:
                 winner, loser = (stored, other) if keep == memory_id else (other, stored)
                 writes.add_links(ledger, [_defeat(ledger, winner, loser)])
@@ -97,29 +87,15 @@ def undo(workings: Workings, memory_id: str) -> None:
             )
         value, links = stored.run.value, reads.links_of(ledger, [stored.run.value])
         enders = {c.value for c in reads.claims_by(ledger, "number", [stored.run.ended_by])}
-        others = {v for old in links for v in (old.earlier_value, old.later_value)} - {value}
         numbers = {claim.number for claim in claims}
-        ended = {
-            m.run.value
-            for m in reads.memories_by(ledger, "value", others)
-            if m.run.ended_by in numbers
-        }
-        doubted = {
-            v
-            for old in links
-            if old.kind == "conflict"
-            for v in (old.earlier_value, old.later_value)
-        }
-        if apart := enders or ended or doubted - {value}:
-            _unlink(ledger, [old for old in links if {old.earlier_value, old.later_value} & apart])
+        linked = reads.memories_by(ledger, "value", values_in(*links) - {value})
+        ended = {other.run.value for other in linked if other.run.ended_by in numbers}
+        doubted = values_in(*(old for old in links if old.kind == "conflict")) - {value}
+        if apart := enders or ended or doubted:
+            unlink(ledger, [old for old in links if values_in(old) & apart])
             rebuild(ledger, {value, *apart})
         elif (last := claims[-1].number) not in (value, claims[0].number):
             ledger.update(schema.claims, "number", [last], value=last, memory=None)
             rebuild(ledger, {value, last})
         else:
             raise InputError(f"The memory {memory_id} has no link to undo.")
-
-
-def _unlink(ledger: Ledger, links: Sequence[Link]) -> None:
-    for old in links:
-        ledger.run(_UNLINK, one=old.earlier, other=old.later)

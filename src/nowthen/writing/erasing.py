@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from nowthen.claims import Claim, Span
 from nowthen.errors import ModelError, NotFoundError, StoreError
-from nowthen.storage import reads, schema
-from nowthen.storage.ledger import AnyRow, Ledger
+from nowthen.storage import reads, schema, vectors
+from nowthen.storage.ledger import AnyRow, Ledger, OvertakenError
 from nowthen.storage.rebuilding import rebuild
 from nowthen.words import BLANK, terms
 from nowthen.workings import Workings
@@ -137,21 +137,15 @@ def _reindex(ledger: Ledger, removed: list[int], rewritten: dict[int, str]) -> N
     ledger.backend.add_terms(ledger.connection, ledger.brain, indexed)
 
 
-class _OvertakenError(Exception):
-    """Rolls back a write that another process's forgetting has made stale."""
-
-
 def _finish(workings: Workings, committed: Ledger, rewritten: dict[int, str]) -> None:
     workings.shared.indexes.drop(workings.brain)
     workings.shared.database.scrub()
     if not rewritten:
         return
     # Forgetting is done, and must not fail now. With no vectors, these turns are found by words.
-    with suppress(ModelError, StoreError, _OvertakenError):
-        vectors = workings.shared.embed(list(rewritten.values()))
+    with suppress(ModelError, StoreError, OvertakenError):
+        made = workings.shared.embed(list(rewritten.values()))
         with workings.writing() as ledger:
-            if (ledger.brain, ledger.epoch) != (committed.brain, committed.epoch):
-                raise _OvertakenError
-            for number, vector in zip(rewritten, vectors, strict=True):
-                ledger.update(schema.entries, "number", [number], vector=vector.tobytes())
-            ledger.epoch += 1
+            if not ledger.still_has(committed):
+                raise OvertakenError
+            vectors.replace(ledger, vectors.SEARCH, list(rewritten), made)

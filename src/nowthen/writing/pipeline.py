@@ -1,6 +1,7 @@
 """The way of a message into a brain: read it, judge its claims, and commit it all at once."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from nowthen.claims import Claim, Entry, Judgement, Message, Reading
@@ -8,7 +9,7 @@ from nowthen.reading import local
 from nowthen.reading.judging import Judge
 from nowthen.records import Change, Write
 from nowthen.storage import reads, writes
-from nowthen.storage.ledger import Ledger
+from nowthen.storage.ledger import Ledger, OvertakenError
 from nowthen.workings import Workings
 from nowthen.writing import rereading
 from nowthen.writing.neighbours import nearest
@@ -120,11 +121,14 @@ def _commit(workings: Workings, readings: Sequence[Reading]) -> list[Write] | No
             look, looks = _look(workings, readings, judge), looks + 1
             for reading in readings:
                 rereading.mark(workings.shared, reading, look.judged)
-            with workings.writing() as ledger:
-                if reads.written_before(ledger, keys):
-                    return None
-                if look.is_usable(ledger) and (look.is_fresh(ledger) or looks >= FRESH_LOOKS):
-                    return _store(workings, ledger, readings, look.judged)
+            with suppress(OvertakenError), workings.writing() as ledger:
+                repeated = reads.written_before(ledger, keys)
+                recent = look.is_fresh(ledger) or looks >= FRESH_LOOKS
+                if repeated or not (recent and look.is_usable(ledger)):
+                    raise OvertakenError
+                return _store(workings, ledger, readings, look.judged)
+            if repeated:
+                return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +145,7 @@ class _Look:
         """Forgetting or erasing may have taken away the claims that the judgements point at."""
         if self.snapshot is None or not any(self.judged.values()):
             return True
-        return (self.snapshot.brain, self.snapshot.epoch) == (ledger.brain, ledger.epoch)
+        return ledger.still_has(self.snapshot)
 
 
 def _look(workings: Workings, readings: Sequence[Reading], judge: Judge) -> _Look:

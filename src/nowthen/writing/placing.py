@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from nowthen.claims import Claim, Judgement, Link, LinkKind, Run
 from nowthen.records import Action
-from nowthen.storage import reads, schema, writes
+from nowthen.storage import reads, schema, summaries, writes
 from nowthen.storage.ledger import Ledger
 from nowthen.storage.rebuilding import Rebuilt, rebuild
-from nowthen.timeline.runs import Timeline, link
+from nowthen.timeline.runs import Timeline, link, values_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Placer:
         ends: tuple[str, LinkKind] | None = None,
     ) -> list[Outcome]:
         claim.memory = None
-        repeated = next((j.other.value for j in judgements if j.kind == "same"), claim.number)
+        repeated = next((j.other.value for j in judgements if self._merges(j)), claim.number)
         # An edit is a value of its own, even when it goes back to earlier words.
         fresh = ends is not None and claim.key is None
         claim.value = claim.number if fresh else self._values.setdefault(claim.digest, repeated)
@@ -45,8 +45,7 @@ class Placer:
         links = self._explicit(claim, *ends) if ends else self._judged(claim, judgements)
         links = self._new(links + self._under_key(claim))
         writes.add_links(self._ledger, links)
-        touched = {claim.value, *(v for new in links for v in (new.earlier_value, new.later_value))}
-        return _outcomes(claim, rebuild(self._ledger, touched))
+        return _outcomes(claim, rebuild(self._ledger, {claim.value, *values_in(*links)}))
 
     def flush(self) -> None:
         rows = []
@@ -57,6 +56,12 @@ class Placer:
         writes.add_claims(self._ledger, self._waiting)
         self._ledger.insert(schema.memories, rows)
         self._waiting = []
+
+    def _merges(self, judgement: Judgement) -> bool:
+        """A goal that is set anew is no repeat of the record that it was once closed."""
+        other = judgement.other
+        closed = summaries.closed_goals(self._ledger) if other.kind == "goal" else ()
+        return judgement.kind == "same" and other.memory not in closed
 
     def _judged(self, claim: Claim, judgements: Sequence[Judgement]) -> list[Link]:
         links = []
@@ -102,24 +107,20 @@ class Placer:
         return None
 
     def _new(self, links: list[Link]) -> list[Link]:
-        """Two values need one link of a kind, though each retraction strikes its own claims."""
         wanted = [new for new in links if new.earlier_value != new.later_value]
         known = reads.links_of(self._ledger, {new.later_value for new in wanted})
         kept: list[Link] = []
         for new in wanted:
-            ends = {new.earlier_value, new.later_value}
-            between = [
-                old for old in (*known, *kept) if {old.earlier_value, old.later_value} == ends
-            ]
-            said = (
-                any(old.kind in ("replaces", new.kind) for old in between)
-                and new.kind != "retracts"
-            )
-            if not said and all(
-                (old.earlier, old.later) != (new.earlier, new.later) for old in between
-            ):
+            if not any(_covers(old, new) for old in (*known, *kept)):
                 kept.append(new)
         return kept
+
+
+def _covers(old: Link, new: Link) -> bool:
+    """Two values need one link of a kind, though each retraction strikes its own claims."""
+    same_claims = (old.earlier, old.later) == (new.earlier, new.later)
+    same_effect = new.kind != "retracts" and old.kind in ("replaces", new.kind)
+    return values_in(old) == values_in(new) and (same_claims or same_effect)
 
 
 def _outcomes(claim: Claim, rebuilt: Rebuilt) -> list[Outcome]:
