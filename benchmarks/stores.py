@@ -87,7 +87,7 @@ class LangGraph(Peer):
             folder / "store.db", check_same_thread=False, isolation_level=None
         )
         self._store = SqliteStore(
-            connection, index={"embed": embed, "dims": WIDTH, "fields": ["text"]}
+            connection, index={"embed": embed, "dims": WIDTH, "text_fields": ["text"]}
         )
         self._store.setup()
 

@@ -1,18 +1,21 @@
 """Fits, on held-out families and through the ONNX path, how the two models' scores are blended."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch.nn import functional
 
+from nowthen.models import features
 from nowthen.models.labels import REPLACES, RETRACTS
 from nowthen.models.message import message_model
-from nowthen.models.pair import answering_features, ending_features, pair_model
+from nowthen.models.pair import pair_model
 from training.pair_examples import Pair
 from training.pair_model import draw
 from training.topics import Topics
 
-DRAWS = 3
-SLOT_RECALL = 0.995  # The share of true replacements that the neighbour floor must let through.
+DRAWS = 2
+SLOT_RECALL = 0.985  # The share of true replacements that the neighbour floor must let through.
 
 
 def closeness(pairs: list[Pair]) -> list[float]:
@@ -21,14 +24,15 @@ def closeness(pairs: list[Pair]) -> list[float]:
     return [float(slots[pair.first] @ slots[pair.second]) for pair in pairs]
 
 
-def logistic_regression(name: str, features: np.ndarray, targets: list[bool]) -> list[float]:
-    x, y = functional.pad(torch.tensor(features), (0, 1), value=1), torch.tensor(targets)
+def logistic_regression(name: str, evidence: np.ndarray, targets: list[bool]) -> list[float]:
+    x, y = functional.pad(torch.tensor(evidence), (0, 1), value=1), torch.tensor(targets)
     weights = torch.zeros(x.shape[1], requires_grad=True)
     optimiser = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
         value = functional.binary_cross_entropy_with_logits(x @ weights, y.float())
+        value = value + 1e-4 * weights[:-1].square().sum()
         value.backward()
         return value
 
@@ -45,11 +49,12 @@ def calibrate(checking: Topics) -> dict[str, object]:
     questions = [pair for pair in pairs if pair.answers is not None]
     ends = [pair.relations[0] in (REPLACES, RETRACTS) for pair in statements]
 
-    def logits(chosen: list[Pair], question: bool) -> np.ndarray:
-        return pair_model().logits([(p.first, p.second) for p in chosen], question=question)
+    def evidence(describe: Callable, chosen: list[Pair], question: bool) -> np.ndarray:
+        texts = [(pair.first, pair.second) for pair in chosen]
+        return describe(texts, pair_model().logits(texts, question=question), closeness(chosen))
 
-    ending = ending_features(logits(statements, False), closeness(statements))
-    answering = answering_features(logits(questions, True), closeness(questions))
+    ending = evidence(pair_model().evidence_of_ending, statements, False)
+    answering = evidence(features.answering, questions, True)
     return {
         "ends": logistic_regression("ends", ending, ends),
         "answers": logistic_regression("answers", answering, [bool(p.answers) for p in questions]),

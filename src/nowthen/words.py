@@ -1,9 +1,10 @@
 """Text as search terms, and the few things that single words can tell."""
 
 import re
+import threading
 import unicodedata
 
-from nowthen.models.tokens import stems
+import Stemmer
 
 BLANK = "█"  # Takes the place of each forgotten character, so that other spans stay where they are.
 
@@ -21,6 +22,14 @@ STOP_WORDS = frozenset(
     this those to too us was we were what whats when where which who whom whose why will with
     would you your yours""".split()
 )
+_stemmers = threading.local()  # A stemmer keeps state between calls.
+
+
+def stems(words: list[str]) -> list[str]:
+    if not hasattr(_stemmers, "english"):
+        _stemmers.english = Stemmer.Stemmer("english")
+    stemmed: list[str] = _stemmers.english.stemWords(words)
+    return stemmed
 
 
 def fold(text: str) -> str:

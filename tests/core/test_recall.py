@@ -16,7 +16,8 @@ def test_being_on_topic_is_not_answering(brain, question):
     found = brain.recall(question)
 
     assert found.status == "unknown"
-    assert "never told" in found.prompt and "do not answer" in found.prompt
+    assert "never told" in found.prompt
+    assert ("do not answer" in found.prompt) == bool(found.hits)
 
 
 def test_an_empty_brain_knows_nothing_and_is_not_created_by_asking(store, brain):

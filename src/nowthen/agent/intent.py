@@ -66,7 +66,9 @@ class Intent:
     @property
     def private(self) -> bool:
         """Whether it holds a credential, or asks not to be remembered."""
-        return self.label in ("optout", "secret") or self.chance("optout", "secret") > LIKELY_PRIVATE
+        return (
+            self.label in ("optout", "secret") or self.chance("optout", "secret") > LIKELY_PRIVATE
+        )
 
     def describe(self) -> str:
         likely = (f"{name} {chance:.2f}" for name, chance in self.choices.items() if chance > 0.05)

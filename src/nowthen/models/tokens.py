@@ -4,25 +4,16 @@ The bases are uncased and see two texts only as one sequence. Marks give back wh
 struggle to work out: which words are capitalised, and which appear on both sides of a pair.
 """
 
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-import Stemmer
 from tokenizers import Tokenizer
+
+from nowthen.words import stems
 
 SECOND_TEXT, SHARED_WORD, CAPITALISED, QUESTION_PAIR = 1, 2, 4, 8
 MARK_BITS = 4
 START, SEPARATOR = 101, 102
-
-_stemmers = threading.local()  # A stemmer keeps state between calls.
-
-
-def stems(words: list[str]) -> list[str]:
-    if not hasattr(_stemmers, "english"):
-        _stemmers.english = Stemmer.Stemmer("english")
-    stemmed: list[str] = _stemmers.english.stemWords(words)
-    return stemmed
 
 
 @dataclass(frozen=True, slots=True)

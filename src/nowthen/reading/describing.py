@@ -126,7 +126,7 @@ def _importance(kind: Kind, analysis: Analysis) -> float:
 def _digest(claim: Claim, metadata: object) -> str:
     """Equal for exact repeats. Under a key, other spelling or metadata is another value."""
     if claim.key is not None:
-        parts = [claim.scope, claim.key, claim.text, claim.kind, metadata]
+        parts = [claim.scope, claim.key, claim.text, claim.kind == "goal", metadata]
     else:
         words = re.sub(rf"[\s{BLANK}]+", " ", claim.text).casefold().rstrip(".! ")
         day = claim.event.start if claim.event else claim.said_at

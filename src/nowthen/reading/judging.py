@@ -11,10 +11,13 @@ from nowthen.reading.effect import is_long_past
 from nowthen.words import first_person, specifics, terms
 
 # On calibrated chances. Wrongly retiring a fact is worse than keeping two, so doubt is a conflict.
-ENDS, CONFLICTS, REPEATS, CORRECTS = 0.55, 0.42, 0.6, 0.6
+ENDS, CONFLICTS, REPEATS, CORRECTS = 0.65, 0.5, 0.6, 0.6
 # A change usually ends one memory, its closest. Any further one must be beyond doubt.
-ALSO_ENDS = 0.9
+ALSO_ENDS = 0.95
+ENDS_AT_ONCE = 0.85  # Notes with one date were usually written to stand together.
+ENDS_LAST = 0.3
 ENDINGS = ("replaces", "retracts")
+_APOLOGY = re.compile(r".{0,40}\b(?:mistake|wrong|meant|typo|correction|misspoke)\b", re.IGNORECASE)
 _CALLED_OFF = re.compile(
     r"\b(?:cancel|called off|is off|fell through|after all|postpon|pushed|delayed|brought forward"
     r"|no longer|not \w+ing)",
@@ -27,6 +30,7 @@ class Neighbour:
     claim: Claim
     closeness: float  # The cosine of the two slot vectors.
     past: bool = False  # Whether its memory has already ended.
+    last: bool = False  # Whether it is the last thing that was said.
 
 
 def comparable(claim: Claim, other: Claim) -> bool:
@@ -68,8 +72,40 @@ class Judge:
         for claim, nearest in neighbours.items():
             bearings = {near.claim: self._bearings[_texts(claim, near.claim)] for near in nearest}
             judged[claim] = decide(claim, bearings, past)
+            if all(j.kind == "conflict" for j in judged[claim]):
+                judged[claim] = _taken_back(nearest, bearings) or judged[claim]
             past |= {j.other for j in judged[claim] if j.kind in ENDINGS and not j.backwards}
-        return _deferred(judged)
+        return _deferred(_without_asides(judged))
+
+
+def apologises(claim: Claim) -> bool:
+    return _APOLOGY.match(claim.text) is not None
+
+
+def _taken_back(nearest: Sequence[Neighbour], bearings: Mapping[Claim, Bearing]) -> list[Judgement]:
+    """A correction that names no topic ("That was a mistake") is about the last thing said."""
+    return [
+        Judgement(near.claim, "retracts")
+        for near in nearest
+        if near.last
+        and bearings[near.claim].corrects > CORRECTS
+        and bearings[near.claim].ends > ENDS_LAST
+    ]
+
+
+def _without_asides(judged: dict[Claim, list[Judgement]]) -> dict[Claim, list[Judgement]]:
+    """Where a source announces a change, the remarks that lean on it end nothing further."""
+    announced: dict[int, set[Claim]] = defaultdict(set)
+    for claim, judgements in judged.items():
+        if claim.subject is None:
+            announced[claim.source] |= {j.other for j in judgements if j.kind in ENDINGS}
+
+    def stands(claim: Claim, judgement: Judgement) -> bool:
+        ended = announced[claim.source]
+        aside = claim.subject is not None and judgement.kind != "same"
+        return not (aside and ended) or judgement.other in ended
+
+    return {claim: [j for j in found if stands(claim, j)] for claim, found in judged.items()}
 
 
 def _deferred(judged: dict[Claim, list[Judgement]]) -> dict[Claim, list[Judgement]]:
@@ -108,9 +144,12 @@ def decide(claim: Claim, bearings: Mapping[Claim, Bearing], past: Set[Claim]) ->
     for (stands, late), others in sorted(sides.items()):
         for rank, other in enumerate(others):
             bearing, pair = bearings[other], (claim, other) if late else (other, claim)
-            if bearing.ends > (ALSO_ENDS if rank else needed):
+            at_once = other.said_at == claim.said_at
+            if bearing.ends > (ALSO_ENDS if rank else max(needed, ENDS_AT_ONCE * at_once)):
                 judgements.append(Judgement(other, _ending(*pair, bearing), late))
-            elif bearing.ends > CONFLICTS and stands and not (rank or same):
+                if bearing.ends > ALSO_ENDS:  # It is a value of that slot, so the rest may be too.
+                    needed = min(needed, CONFLICTS)
+            elif bearing.ends > max(CONFLICTS, ENDS * at_once) and stands and not (rank or same):
                 judgements.append(Judgement(other, "conflict", late))
     return judgements
 

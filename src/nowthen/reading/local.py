@@ -14,7 +14,7 @@ from nowthen.reading.windows import Window, drafts, foreign_drafts, windows
 
 TURN_ENTRY = 1000  # Characters of a turn under one vector.
 SURE = 0.9
-LIKELY_PRIVATE = 0.3  # Storing what was private is worse than dropping one turn.
+LIKELY_PRIVATE, MAYBE_PRIVATE = 0.3, 0.05  # Storing what was private is worse than losing a turn.
 # Recall must not answer from turns of these kinds: they assert nothing about the speaker.
 UNASSERTED = ("hypothetical", "quoted", "paste", "task", "cancel", "goal_list")
 QUESTIONS = ("recall", "web", "recall_web", "knowledge")
@@ -29,8 +29,13 @@ REASONS = {
     "cancel": "a withdrawn request",
 }
 ASKED_NOT_TO = "the speaker asked for it not to be remembered"
-# A note is stored on purpose, so it takes one of these words as well as the model to drop one.
-_OPT_OUT = re.compile(r"\b(?:remember|memor|record|sav|stor|forget|keep)", re.IGNORECASE)
+# With such words a little doubt is enough. A note is stored on purpose, so it takes them.
+_OPT_OUT = re.compile(
+    r"\b(?:don['’]?t|do not|never) (?:remember|memori[sz]e|record|save|store|keep)"
+    r"(?: th(?:is|at)| it|\W*$|[^\w\s])"
+    r"|(?<!n't )(?<!nt )(?<!not )\bforget (?:i|what|that|this|it)\b|off the record",
+    re.IGNORECASE,
+)
 
 PreviousTurn = Callable[[Message], str | None]
 
@@ -130,8 +135,11 @@ def _must_drop(reading: Reading, analyses: list[Analysis]) -> str | None:
         return None
     sure_enough = SURE if note else LIKELY_PRIVATE
     for analysis in analyses:
-        asks_so = not note or _OPT_OUT.search(analysis.text)
-        if asks_so and analysis.chance("optout") > sure_enough:
+        if _OPT_OUT.search(analysis.text):
+            private = analysis.chance("optout") > (0.5 if note else MAYBE_PRIVATE)
+        else:
+            private = not note and analysis.chance("optout") > LIKELY_PRIVATE
+        if private:
             return ASKED_NOT_TO
         if analysis.chance("secret") > sure_enough and REDACTED not in analysis.text:
             return "it seems to hold a credential"

@@ -10,7 +10,7 @@ from nowthen.models.labels import BEGINS, INSIDE, OUTSIDE
 from nowthen.models.message import Analysis
 from nowthen.reading import dates, layout
 from nowthen.reading.entities import entity_spans
-from nowthen.words import fold, specifics, terms
+from nowthen.words import first_person, fold, specifics, terms
 
 # A wrong cut, or a name or number left out, loses meaning. A missed cut rarely does.
 SURELY_BEGINS, SURELY_CONTINUES, SURELY_OUTSIDE = 0.7, 0.8, 0.97
@@ -50,8 +50,10 @@ def _continues(text: str, claim: Span, clause: Span, tags: Floats, sentence: Spa
         # "Signed the contract!" only announces what follows.
         exclaims = before.endswith("!") and len(before.split()) <= LONGEST_EXCLAMATION
         return (exclaims and not specifics(before)) or bool(tags[0, INSIDE] > SURELY_CONTINUES)
-    one_word = min(len(before.split()), len(text[slice(*clause)].split())) < 2
-    return one_word or bool(tags[:2, BEGINS].max() < SURELY_BEGINS)
+    fragment = len(text[slice(*clause)].split()) < 2 or (
+        len(before.split()) < 3 and not first_person(before)
+    )
+    return fragment or bool(tags[:2, BEGINS].max() < SURELY_BEGINS)
 
 
 def _with_their_dates(text: str, clauses: list[Span]) -> list[Span]:

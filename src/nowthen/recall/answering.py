@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nowthen.models.pair import pair_model
-from nowthen.reading import layout
+from nowthen.reading import dates, layout
 from nowthen.reading.language import is_english
 from nowthen.recall.candidates import Candidate
 from nowthen.recall.question import Question
@@ -26,6 +26,8 @@ class Answerer:
         for candidate in candidates:
             if self._someone_else(candidate):
                 candidate.trace.dropped = f"{candidate.speaker} said it, of themselves"
+            elif self._only_restates(candidate):
+                candidate.trace.dropped = "it says no more than the question does"
             elif english and (
                 candidate.claim.english if candidate.claim else is_english(candidate.text)
             ):
@@ -55,6 +57,15 @@ class Answerer:
             and first_person(candidate.text)
             and not self._names(candidate.speaker)
         )
+
+    def _only_restates(self, candidate: Candidate) -> bool:
+        """A reason takes words of its own, beyond the question's and a date."""
+        text = candidate.text[:LONGEST_READ]
+        if not self.question.why:
+            return False
+        for dated in reversed(dates.find(text, candidate.said_at)):
+            text = text[: dated.span[0]] + text[dated.span[1] :]
+        return set(terms(text)) <= set(terms(self.question.plain))
 
     def _names(self, name: str | None) -> bool:
         first_name = fold(name or "").split()[:1]

@@ -18,12 +18,13 @@ from nowthen.storage.schema import microseconds
 from nowthen.storage.views import View
 from nowthen.timeline.runs import rivals
 
-HELD, OTHERS, TURNS, RIVALS = 6, 2, 4, 4  # Each costs a run of the pair model.
+HELD, OTHERS, BY_WORDS, TURNS, RIVALS = 6, 2, 2, 4, 4  # Each costs a run of the pair model.
 WORD_WEIGHT, SLOT_WEIGHT, SPEAKER_WEIGHT, PERIOD_WEIGHT = 0.6, 0.8, 0.25, 0.4
 ALWAYS_READ, WITHIN = (
     4,
     0.75,
 )  # Any further one that is this far behind the best is not worth a run.
+UNRELATED = 0.1  # The pair model has seen few texts this far from a question, and guesses wildly.
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -141,14 +142,8 @@ def gather(
     if len(speakers) > 1 and not (entries.claim & (entries.speaker == NOBODY)).any():
         speakers.remove(None)
     found = Field(scored, closeness, total, in_time, speakers=speakers)
-    leads = [
-        *best(total, max(HELD, limit + 1), in_time),
-        *best(total, OTHERS, seen & entries.leads & ~in_time),
-    ]
-    floor = max(total[leads], default=0) - WITHIN
-    found.memories = found.load(
-        view, [int(n) for rank, n in enumerate(leads) if rank < ALWAYS_READ or total[n] > floor]
-    )
+    leads = _worth_reading(found, seen & entries.leads & ~in_time, max(HELD, limit + 1))
+    found.memories = found.load(view, leads)
     _add_rivals(found, view, question)
     if turns.any():
         # A turn that gave a claim which no longer holds must not answer in the claim's place.
@@ -162,6 +157,18 @@ def gather(
             for n in scores
         ]
     return found
+
+
+def _worth_reading(found: Field, out_of_time: Mask, count: int) -> list[int]:
+    total, bm25 = found.total, found.scored.bm25
+    ranked = [
+        *best(total, count, found.in_time).tolist(),
+        *best(total, OTHERS, out_of_time).tolist(),
+    ]
+    floor = max(total[ranked], default=0) - WITHIN
+    near = [n for rank, n in enumerate(ranked) if rank < ALWAYS_READ or total[n] > floor]
+    by_words = best(bm25, BY_WORDS, found.in_time & (bm25 > 0)).tolist()
+    return list(dict.fromkeys([*(n for n in near if total[n] > UNRELATED or bm25[n]), *by_words]))
 
 
 def _add_rivals(found: Field, view: View, question: Question) -> None:

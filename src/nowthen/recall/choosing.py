@@ -14,12 +14,21 @@ from nowthen.records import Status
 from nowthen.timeline import runs
 from nowthen.words import terms
 
-ANSWERS = 0.5  # On the calibrated chance.
-ALSO_ANSWERS = 0.4  # Once the verdict is "found", missing an item of a list is the worse error.
+# On the calibrated chance. Half of the held-out pairs are near misses, which real questions meet
+# less often, so the threshold lies below one half.
+ANSWERS = 0.35
+ALSO_ANSWERS = 0.3  # Once the verdict is "found", missing an item of a list is the worse error.
 COULD_ANSWER = 0.04  # Enough for a memory to take the place of a rival that answers.
 BORROWED = 0.65  # The least share of that rival's chance that it then gets.
+RANK_WEIGHT = 0.1
+LEANING = 0.05  # A sentence that names its subject is likelier the point of its note.
 TOLD_LATER = timedelta(days=7)
 # These ask about one value's own circumstances, which its rivals do not share.
+_POINTER = re.compile(
+    r"(?:this|that|it)(?: \w+)? (?:supersedes|replaces|overrides|takes the place of) "
+    r"(?:the|our|my|any|all) (?:old|earlier|previous|former|prior)\b",
+    re.IGNORECASE,
+)
 _USED_TO = re.compile(r"(?!.*\b(?:but|now)\b).*\b(?:i|we) used to .*", re.IGNORECASE)
 _ABOUT_THE_VALUE = re.compile(r"^\W*(?:why|how come|when did|how long)\b", re.IGNORECASE)
 
@@ -60,6 +69,9 @@ def choose(
             borrowed = best_rival * (BORROWED + (1 - BORROWED) * own[candidate])
             if COULD_ANSWER < own[candidate] < borrowed:
                 candidate.chance = candidate.trace.scores["through a rival"] = borrowed
+    for candidate in filter(only_points, candidates):
+        candidate.trace.dropped = "it only says that something else was superseded"
+        candidate.chance = min(candidate.chance, ALSO_ANSWERS)
     answering = sorted((c for c in candidates if c.chance > ALSO_ANSWERS), key=lambda c: -_merit(c))
     if question.period is not None:
         chosen = _during(question.period, answering)
@@ -80,9 +92,16 @@ def choose(
     return chosen
 
 
+def only_points(candidate: Candidate) -> bool:
+    """Such a sentence names the old value, and would pass it off as current."""
+    subject = candidate.claim and candidate.claim.subject
+    return _POINTER.match(candidate.text.removeprefix(f"{subject}: ")) is not None
+
+
 def _merit(candidate: Candidate) -> float:
     """Chances crowd near 1, where the first ranking still tells candidates apart."""
-    return candidate.chance + 0.15 * candidate.trace.scores["rank"]
+    leans = candidate.claim is not None and candidate.claim.subject is not None
+    return candidate.chance + RANK_WEIGHT * candidate.trace.scores["rank"] - LEANING * leans
 
 
 def _now(

@@ -13,6 +13,7 @@ import numpy as np
 
 from nowthen.recall.answering import LONGEST_READ, Answerer
 from nowthen.recall.candidates import Candidate, Field
+from nowthen.recall.choosing import ANSWERS, only_points
 from nowthen.storage.index import Index, Numbers
 from nowthen.storage.schema import mentions
 from nowthen.storage.views import View
@@ -21,9 +22,10 @@ from nowthen.workings import Workings
 
 MOST_LINKS = 2
 STARTS, PER_NAME, READ = 3, 3, 3  # Memories to start from, ends for each name, paths to score.
-PATH_ANSWERS = 0.5
+ANSWERS_IN_OTHER_WORDS = 0.55  # For a path whose later steps share no word with the question.
 ON_TOPIC = 0.2  # The least closeness of an end that shares no word with the question.
 BETTER_BY = 0.1  # A path adds nothing unless it answers better than its start does alone.
+NEXT_SENTENCE = "the next sentence"
 _IDENTIFIER = re.compile(r"\b\w+(?:[-_]\w+)+")
 
 
@@ -41,7 +43,12 @@ def follow(
     workings: Workings, found: Field, answerer: Answerer, direct: list[Candidate]
 ) -> list[Candidate]:
     """The answers, led by the end of a path and the memories on it if one answers better."""
-    paths = _starts(found, direct) if answerer.question.mode == "now" else []
+    everything = direct
+    # What answers only in a rival's place ("We dropped X") may lead on to the real answer.
+    direct = [c for c in direct if c.trace.scores.get("answers", 1) > ANSWERS]
+    # Two facts side by side sound like a reason, and are none.
+    question = answerer.question
+    paths = _starts(found, direct) if question.mode == "now" and not question.why else []
     for _ in range(1 if direct else MOST_LINKS):
         if not paths:
             break
@@ -53,16 +60,19 @@ def follow(
             _record(found, best, chances[best])
             others = [c for c in direct if c not in best.memories and c.chance > chances[best]]
             return [best.end, *best.memories[:-1], *others]
-    return direct
+    return everything
 
 
 def _answers(found: Field, path: Path, chance: float, direct: list[Candidate]) -> bool:
     """A path must answer better than any one memory that holds as much of the question."""
-    if chance < PATH_ANSWERS or path.end in direct:
-        return chance >= PATH_ANSWERS
     start = _covered(found, path.memories[:1])
+    needed = ANSWERS if _covered(found, path.memories) > start else ANSWERS_IN_OTHER_WORDS
+    if chance < needed or only_points(path.end):
+        return False
+    if path.end in direct:
+        return True
     rivals = [path.memories[0], *(c for c in direct if _covered(found, [c]) >= start)]
-    return chance > max(candidate.chance for candidate in rivals) + BETTER_BY
+    return chance > max(c.trace.scores.get("answers", 0) for c in rivals) + BETTER_BY
 
 
 def _record(found: Field, path: Path, chance: float) -> None:
@@ -110,6 +120,11 @@ def _extended(index: Index, view: View, found: Field, paths: Sequence[Path]) -> 
             ends = [end for end in _naming(index, view, found, name).tolist() if end not in visited]
             for end in ends[:PER_NAME]:
                 steps.setdefault((path, end), name)
+        # A subject can also carry over, unsaid, into the next sentence.
+        following, sources = path.end.entry + 1, index.entries.source
+        holds = following < min(len(found.in_time), len(sources)) and found.in_time[following]
+        if holds and sources[following] == sources[path.end.entry] and following not in visited:
+            steps.setdefault((path, following), NEXT_SENTENCE)
     known = {memory.entry: memory for memory in found.memories}
     known |= {c.entry: c for c in found.load(view, {end for _, end in steps} - known.keys())}
     longer = [

@@ -49,6 +49,7 @@ _SEVERAL = re.compile(
     r"|(?:what|which) (?:\w+ )?\w{2,}[^\Ws]s (?:do|does|have|has|am|are|can|did)\b)",
     re.IGNORECASE,
 )
+_WHY = re.compile(r"\W*(?:why|how come)\b", re.IGNORECASE)
 _PRESENT = re.compile(
     r"\s*\b(?:today|right now|at the moment|these days|nowadays)\b", re.IGNORECASE
 )
@@ -67,6 +68,10 @@ class Question:
     @property
     def several(self) -> bool:
         return _SEVERAL.match(self.plain) is not None
+
+    @property
+    def why(self) -> bool:
+        return _WHY.match(self.plain) is not None
 
     def describe_time(self) -> str:
         if self.period is not None:

@@ -14,7 +14,8 @@ from nowthen.recall.question import Question
 from nowthen.records import Recall, Trace, Verdict
 from nowthen.workings import Workings
 
-TURN_ANSWERS = 0.6  # A turn was not judged worth keeping, so it takes more to answer from one.
+TURN_ANSWERS = 0.5  # A turn was not judged worth keeping, so it takes more to answer from one.
+BOTH_ANSWER = 0.6  # A conflict is reported only between two clear answers.
 RELATED = 3
 
 
@@ -78,7 +79,13 @@ def _conflict(chosen: list[Candidate], found: Field, question: Question) -> list
         return []
     for other in chosen[1:]:
         both_hold = all(choosing.status(c, question.at) == "current" for c in (top, other))
-        if both_hold and question.mode == "now" and _in_doubt(top, other, found.links):
+        both_answer = min(c.trace.scores.get("answers", 1) for c in (top, other)) > BOTH_ANSWER
+        if (
+            both_hold
+            and both_answer
+            and question.mode == "now"
+            and _in_doubt(top, other, found.links)
+        ):
             return sorted([top, other], key=lambda c: (c.said_at, c.entry), reverse=True)
     return []
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nowthen.claims import Claim, Entry, Vector
 from nowthen.models.pair import calibration
-from nowthen.reading.judging import Neighbour, comparable
+from nowthen.reading.judging import Neighbour, apologises, comparable
 from nowthen.storage import reads
 from nowthen.storage.index import KINDS, Index, best, cosines, scales
 from nowthen.storage.ledger import Ledger
@@ -24,6 +24,7 @@ class _Match(NamedTuple):
     score: float
     closeness: float
     past: bool = False
+    last: bool = False  # Only marked for a claim that may be taking it back.
 
 
 def nearest(index: Index, ledger: Ledger, entries: Sequence[Entry]) -> dict[Claim, list[Neighbour]]:
@@ -50,6 +51,12 @@ def nearest(index: Index, ledger: Ledger, entries: Sequence[Entry]) -> dict[Clai
             scores = closeness + cosines(vector, vectors[:earlier], vector_scales[:earlier])
             for n in best(scores, SHORTLIST, scopes[:earlier] == claim.scope).tolist():
                 matches[claims[n]] = _Match(float(scores[n]), float(closeness[n]))
+            if apologises(claim):
+                matches = {other: match._replace(last=False) for other, match in matches.items()}
+                if scopes[last := earlier - 1] == claim.scope:
+                    matches[claims[last]] = _Match(
+                        float(scores[last]), float(closeness[last]), last=True
+                    )
         found[claim] = _closest(claim, matches)
     return found
 
@@ -68,20 +75,26 @@ def _in_store(index: Index, claim: Claim, vector: Vector, slot: Vector) -> dict[
     leads = best(scores, SHORTLIST, allowed & stands).tolist()
     if claim.kind != "goal":
         leads += best(scores, PAST_SHORTLIST, allowed & ~stands).tolist()
-    return {n: _Match(float(scores[n]), float(closeness[n]), not stands[n]) for n in leads}
+    last = np.flatnonzero(allowed & stands)[-1:].tolist() if apologises(claim) else []
+    return {
+        n: _Match(float(scores[n]), float(closeness[n]), not stands[n], n in last)
+        for n in leads + last
+    }
 
 
 def _closest(claim: Claim, matches: dict[Claim, _Match]) -> list[Neighbour]:
     own, floor = set(terms(claim.text)), calibration()["neighbour_floor"]
     scores = {}
     for other, match in matches.items():
-        if match.closeness > floor and comparable(claim, other):
+        if (match.closeness > floor or match.last) and comparable(claim, other):
             theirs = set(terms(other.text))
             shared = len(own & theirs) / max(min(len(own), len(theirs)), 1)
             scores[other] = match.score + WORD_WEIGHT * shared
-    ranked = sorted(scores, key=lambda other: -scores[other])[:MOST_JUDGED]
+    ranked = sorted(scores, key=lambda other: -scores[other])
     return [
-        Neighbour(other, matches[other].closeness, matches[other].past)
+        Neighbour(other, match.closeness, match.past, match.last)
         for rank, other in enumerate(ranked)
-        if rank < ALWAYS_JUDGED or scores[other] > scores[ranked[0]] - WITHIN
+        if (match := matches[other]).last
+        or rank < ALWAYS_JUDGED
+        or (rank < MOST_JUDGED and scores[other] > scores[ranked[0]] - WITHIN)
     ]

@@ -9,7 +9,7 @@ from nowthen.reading import local
 from nowthen.reading.judging import Judge
 from nowthen.records import Change, Write
 from nowthen.storage import reads, writes
-from nowthen.storage.ledger import Ledger, OvertakenError
+from nowthen.storage.ledger import NO_BRAIN, Ledger, OvertakenError
 from nowthen.workings import Workings
 from nowthen.writing import rereading
 from nowthen.writing.neighbours import nearest
@@ -143,7 +143,11 @@ class _Look:
 
     def is_usable(self, ledger: Ledger) -> bool:
         """Forgetting or erasing may have taken away the claims that the judgements point at."""
-        if self.snapshot is None or not any(self.judged.values()):
+        if (
+            self.snapshot is None
+            or self.snapshot.brain == NO_BRAIN
+            or not any(self.judged.values())
+        ):
             return True
         return ledger.still_has(self.snapshot)
 
