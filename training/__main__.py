@@ -20,7 +20,7 @@ CYCLES = {
     "message": Cycle(epochs=7, rate=2e-3),
     "message-hard": Cycle(epochs=2, rate=8e-4, hard=True),
     "pair": Cycle(epochs=6, rate=1.2e-3),
-    "pair-hard": Cycle(epochs=1, rate=6e-4, hard=True, averaged=True),
+    "pair-hard": Cycle(epochs=1, rate=6e-4, hard=True),
 }
 MODELS = {
     "message": (message_model.MessageModel, message_model.train),
@@ -68,9 +68,6 @@ def run(step: str) -> None:
     if cycle.hard:
         model.load_state_dict(load_file(saved))
     train(model, *training_and_held_out(hard=cycle.hard), cycle)
-    if cycle.averaged:
-        began, ended = load_file(saved), model.state_dict()
-        model.load_state_dict({key: (began[key].float() + ended[key]) / 2 for key in began})
     save_file({key: value.detach().half() for key, value in model.named_parameters()}, saved)
     rows = ",\n".join(map(json.dumps, recorded_outputs(model)))
     (RECORDED / f"{name}.json").write_text(f"[\n{rows}\n]\n")

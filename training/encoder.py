@@ -25,7 +25,6 @@ class Cycle:
     epochs: int
     rate: float
     hard: bool = False  # Whether it goes on from the saved adapter, with corpus/hard/ as well.
-    averaged: bool = False  # Whether it ends halfway back to where it began, which is steadier.
 
 
 class Adapted(nn.Module):

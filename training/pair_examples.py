@@ -27,6 +27,14 @@ CONTRASTS = [
         "morning evening",
     )
 ]
+OPENERS = (
+    "Oh,|So|btw|By the way,|FYI|Also,|Well,|ok so|Note:|Reminder:|Remember,|Remember that|Again,"
+    "|For context,|For the record,|Just so you know,|Like I said,|As I mentioned,|As I said,"
+    "|Anyway,|Right,|Heads up,|Keep in mind|Please note that|In case it helps,|Fun fact:"
+).split("|")
+CLOSERS = ", btw| lol|, you know.|, if that helps.|!|, for what it's worth.|, I think.|, FYI".split(
+    "|"
+)
 NAME = re.compile(r"(?<![\w-])[A-Z][a-z]{2,}(?![\w-])")
 VALUE = re.compile(r"`[^`]+`|\d+|(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})?")
 DATES = "1 March|Monday|today|June 12|next month|2026-04-02|last week|the 3rd of May|9 Oct".split(
@@ -212,6 +220,45 @@ def family_pairs(topics: Topics) -> Iterator[Pair]:
                 yield replace(pair, first=synonyms[0], second=synonyms[1])
             else:
                 yield pair
+
+
+def namesake_pairs(topics: Topics) -> Iterator[Pair]:
+    """Different attributes of one subject, made by giving another family this one's name."""
+    names = {family: name for family in topics.families if (name := subject_name(family))}
+    for number, family in enumerate(topics.families):
+        if family not in names:
+            continue
+        others = [other for other in topics.other_topics(number, 250) if other in names]
+        for other in random.sample(others, min(len(others), 6)):
+            ours = [text for text in family["states"] + family["same"] if names[family] in text]
+            theirs = [
+                text for text in other["states"] + other["changes"][:1] if names[other] in text
+            ]
+            for own, text in some(1, ours, theirs):
+                moved = text.replace(names[other], names[family])
+                yield Pair("namesake", own, moved, (BESIDE,), same_slot=False)
+                if random.random() < 0.3:
+                    yield Pair("ask namesake", random.choice(family["asks"]), moved, answers=False)
+
+
+def repeat_pairs(topics: Topics) -> Iterator[Pair]:
+    for family in topics.families:
+        wordings = family["states"][:1] + family["same"]
+        for earlier, later in some(1, wordings, wordings):
+            yield Pair("same", earlier, later, (SAME,), None, True, family.single)
+
+
+def with_fillers(pair: Pair) -> Pair:
+    """Words that only keep talk going, and are easily taken for a cue of change."""
+
+    def padded(text: str) -> str:
+        chance = random.random()
+        if chance < 0.2:
+            return f"{random.choice(OPENERS)} {text}"
+        return f"{text.rstrip('.')}{random.choice(CLOSERS)}" if chance < 0.28 else text
+
+    first = padded(pair.first) if pair.answers is None else pair.first
+    return replace(pair, first=first, second=padded(pair.second))
 
 
 def dialogue_pairs(dialogues: list[dict]) -> Iterator[Pair]:

@@ -1,5 +1,6 @@
 """Trains the model that judges two claims, or a question and a claim."""
 
+import random
 from collections import defaultdict
 from functools import partial
 from statistics import mean
@@ -19,7 +20,10 @@ from training.pair_examples import (
     chain_pairs,
     dialogue_pairs,
     family_pairs,
+    namesake_pairs,
     remark_pairs,
+    repeat_pairs,
+    with_fillers,
 )
 from training.topics import Topics, remarks, split
 
@@ -86,10 +90,15 @@ def accuracy(model: PairModel, pairs: list[Pair]) -> str:
 
 
 def train(model: PairModel, training: Topics, checking: Topics, cycle: Cycle) -> None:
-    held = draw(checking, held=True)
+    held = [*draw(checking, held=True), *namesake_pairs(checking)]
 
     def epoch() -> list:
         pairs = draw(training, held=False)
+        if cycle.hard:
+            pairs = random.sample(pairs, len(pairs) * 2 // 3)
+            pairs = list(
+                map(with_fillers, [*pairs, *namesake_pairs(training), *repeat_pairs(training)])
+            )
         return [partial(loss, model, batch) for batch in batches(pairs, carelessly)]
 
     fit(model, epoch, cycle, report=lambda: accuracy(model, held))

@@ -14,7 +14,7 @@ from nowthen.models.features import Pairs
 from nowthen.models.hub import PAIR_BASE
 
 WINDOW = 160  # Pieces a side.
-WORTH_READING_BACKWARDS = -1.5  # A logit.
+WORTH_READING_BACKWARDS = -0.5  # A logit.
 
 
 @dataclass(frozen=True, slots=True)

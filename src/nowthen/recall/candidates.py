@@ -18,7 +18,7 @@ from nowthen.storage.schema import microseconds
 from nowthen.storage.views import View
 from nowthen.timeline.runs import rivals
 
-HELD, OTHERS, BY_WORDS, TURNS, RIVALS = 6, 2, 2, 4, 4  # Each costs a run of the pair model.
+HELD, OTHERS, BY_WORDS, TURNS, RIVALS = 5, 2, 2, 4, 3  # Each costs a run of the pair model.
 WORD_WEIGHT, SLOT_WEIGHT, SPEAKER_WEIGHT, PERIOD_WEIGHT = 0.6, 0.8, 0.25, 0.4
 ALWAYS_READ, WITHIN = (
     4,
@@ -142,7 +142,7 @@ def gather(
     if len(speakers) > 1 and not (entries.claim & (entries.speaker == NOBODY)).any():
         speakers.remove(None)
     found = Field(scored, closeness, total, in_time, speakers=speakers)
-    leads = _worth_reading(found, seen & entries.leads & ~in_time, max(HELD, limit + 1))
+    leads = _worth_reading(found, seen & entries.leads & ~in_time, max(HELD, limit))
     found.memories = found.load(view, leads)
     _add_rivals(found, view, question)
     if turns.any():

@@ -21,7 +21,7 @@ from nowthen.words import specifics, terms
 from nowthen.workings import Workings
 
 MOST_LINKS = 2
-STARTS, PER_NAME, READ = 3, 3, 3  # Memories to start from, ends for each name, paths to score.
+STARTS, PER_NAME, READ = 3, 3, 2  # Memories to start from, ends for each name, paths to score.
 ANSWERS_IN_OTHER_WORDS = 0.55  # For a path whose later steps share no word with the question.
 ON_TOPIC = 0.2  # The least closeness of an end that shares no word with the question.
 BETTER_BY = 0.1  # A path adds nothing unless it answers better than its start does alone.
