@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nowthen.claims import Claim, Judgement, LinkKind
 from nowthen.models.pair import Bearing, pair_model
@@ -11,7 +11,7 @@ from nowthen.reading.effect import is_long_past
 from nowthen.words import first_person, specifics, terms
 
 # On calibrated chances. Wrongly retiring a fact is worse than keeping two, so doubt is a conflict.
-ENDS, CONFLICTS, REPEATS, CORRECTS = 0.65, 0.5, 0.6, 0.6
+ENDS, CONFLICTS, REPEATS, CORRECTS = 0.58, 0.45, 0.6, 0.6
 # A change usually ends one memory, its closest. Any further one must be beyond doubt.
 ALSO_ENDS = 0.95
 ENDS_AT_ONCE = 0.85  # Notes with one date were usually written to stand together.
@@ -70,12 +70,19 @@ class Judge:
         judged: dict[Claim, list[Judgement]] = {}
         past = {near.claim for nearest in neighbours.values() for near in nearest if near.past}
         for claim, nearest in neighbours.items():
-            bearings = {near.claim: self._bearings[_texts(claim, near.claim)] for near in nearest}
+            bearings = {near.claim: self._bearing(claim, near.claim) for near in nearest}
             judged[claim] = decide(claim, bearings, past)
             if all(j.kind == "conflict" for j in judged[claim]):
                 judged[claim] = _taken_back(nearest, bearings) or judged[claim]
             past |= {j.other for j in judged[claim] if j.kind in ENDINGS and not j.backwards}
         return _deferred(_without_asides(judged))
+
+    def _bearing(self, claim: Claim, other: Claim) -> Bearing:
+        """What sounds like a repeat, but with another name or number in its place, is a change."""
+        bearing = self._bearings[_texts(claim, other)]
+        if all(specifics(a.text) - set(terms(b.text)) for a, b in ((claim, other), (other, claim))):
+            return replace(bearing, ends=bearing.ends + (1 - bearing.ends) * bearing.same)
+        return bearing
 
 
 def apologises(claim: Claim) -> bool:

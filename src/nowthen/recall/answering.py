@@ -38,7 +38,9 @@ class Answerer:
                 shared = len(asked & set(terms(candidate.text))) / max(len(asked), 1)
                 candidate.chance = candidate.trace.scores["keywords"] = min(1.5 * shared, 0.9)
         for candidate, chance in zip(readable, self.chances([[c] for c in readable]), strict=True):
-            candidate.chance = candidate.trace.scores["answers"] = chance
+            # Reasons are seldom given, and a made-up one misleads, so it takes more to find one.
+            candidate.chance = chance**2 if self.question.why else chance
+            candidate.trace.scores["answers"] = candidate.chance
 
     def chances(self, groups: Sequence[Sequence[Candidate]]) -> list[float]:
         """The chance that each group of candidates, read together, answers."""

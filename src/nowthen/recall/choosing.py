@@ -16,12 +16,12 @@ from nowthen.words import terms
 
 # On the calibrated chance. Half of the held-out pairs are near misses, which real questions meet
 # less often, so the threshold lies below one half.
-ANSWERS = 0.35
+ANSWERS = 0.4
 ALSO_ANSWERS = 0.3  # Once the verdict is "found", missing an item of a list is the worse error.
 COULD_ANSWER = 0.04  # Enough for a memory to take the place of a rival that answers.
 BORROWED = 0.65  # The least share of that rival's chance that it then gets.
 RANK_WEIGHT = 0.1
-LEANING = 0.05  # A sentence that names its subject is likelier the point of its note.
+ASIDE = 0.05  # For a sentence that meets the question only through the subject that it carries.
 TOLD_LATER = timedelta(days=7)
 # These ask about one value's own circumstances, which its rivals do not share.
 _POINTER = re.compile(
@@ -72,7 +72,9 @@ def choose(
     for candidate in filter(only_points, candidates):
         candidate.trace.dropped = "it only says that something else was superseded"
         candidate.chance = min(candidate.chance, ALSO_ANSWERS)
-    answering = sorted((c for c in candidates if c.chance > ALSO_ANSWERS), key=lambda c: -_merit(c))
+    answering = sorted(
+        (c for c in candidates if c.chance > ALSO_ANSWERS), key=lambda c: -_merit(question, c)
+    )
     if question.period is not None:
         chosen = _during(question.period, answering)
     elif question.mode == "now":
@@ -98,10 +100,12 @@ def only_points(candidate: Candidate) -> bool:
     return _POINTER.match(candidate.text.removeprefix(f"{subject}: ")) is not None
 
 
-def _merit(candidate: Candidate) -> float:
+def _merit(question: Question, candidate: Candidate) -> float:
     """Chances crowd near 1, where the first ranking still tells candidates apart."""
-    leans = candidate.claim is not None and candidate.claim.subject is not None
-    return candidate.chance + RANK_WEIGHT * candidate.trace.scores["rank"] - LEANING * leans
+    subject = candidate.claim and candidate.claim.subject
+    own_words = terms(candidate.text.removeprefix(f"{subject}: "))
+    an_aside = bool(subject) and set(own_words).isdisjoint(terms(question.plain))
+    return candidate.chance + RANK_WEIGHT * candidate.trace.scores["rank"] - ASIDE * an_aside
 
 
 def _now(
@@ -115,7 +119,7 @@ def _now(
         return upcoming + current
     if question.tense == "past":  # "Why did I choose the Camry?" is answered by a past memory.
         current += [c for c in replaced if not any(mate in current for mate in mates[c])]
-        current.sort(key=lambda candidate: -_merit(candidate))
+        current.sort(key=lambda candidate: -_merit(question, candidate))
     elif not question.several:
         current = [c for c in current if not _is_about_the_past(c)] or current
     return (
