@@ -62,7 +62,9 @@ class PairModel:
         likely = np.flatnonzero(features.ends(logits) > WORTH_READING_BACKWARDS)
         backwards = logits.copy()
         if len(likely):
-            backwards[likely] = self.logits([pairs[n][::-1] for n in likely], question=False)
+            backwards[likely] = self.logits(
+                [pairs[n][::-1] for n in likely.tolist()], question=False
+            )
         return features.ending(pairs, logits, backwards, closeness)
 
     def answers(self, pairs: Pairs, closeness: Sequence[float]) -> list[float]:
