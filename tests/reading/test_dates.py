@@ -113,3 +113,14 @@ def test_a_question_says_which_time_it_is_about(text, mode, plain):
     question = read_question(text, NOW, None)
 
     assert (question.mode, question.plain) == (mode, plain)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Where was I between August 11 and August 15 2023?", "2023-08-11 2023-08-16"),
+        ("Where was I from November to February?", "2025-11-01 2026-03-01"),
+    ],
+)
+def test_the_start_of_a_range_takes_its_year_from_the_end(text, expected):
+    assert days(read_question(text, NOW, None).period) == expected

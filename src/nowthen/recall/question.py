@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal
 
 from nowthen.claims import Period
@@ -50,6 +50,7 @@ _SEVERAL = re.compile(
     re.IGNORECASE,
 )
 _WHY = re.compile(r"\W*(?:why|how come)\b", re.IGNORECASE)
+_YEAR = re.compile(r"\d{4}")
 _PRESENT = re.compile(
     r"\s*\b(?:today|right now|at the moment|these days|nowadays)\b", re.IGNORECASE
 )
@@ -102,6 +103,9 @@ def read_question(text: str, at: datetime, as_of: datetime | None) -> Question:
             else ("", found[0].span[0])
         )
         ranged = len(found) > 1 and word.lower() in ("from", "between")
+        if ranged and not (found[0].relative or _YEAR.search(plain[slice(*found[0].span)])):
+            # In "between 11 August and 15 August 2023", the start takes its year from the end.
+            found[0] = dates.find(plain, found[1].period.start, "past")[0]
         period = _period(word.lower(), [dated.period for dated in found[: 1 + ranged]], at, text)
         rest = plain[:start].rstrip(" ,(-") + plain[found[ranged].span[1] :].lstrip(")")
         plain = rest.strip(" ,") or plain
@@ -122,9 +126,7 @@ def read_question(text: str, at: datetime, as_of: datetime | None) -> Question:
 def _period(preposition: str, periods: list[Period], at: datetime, text: str) -> Period:
     first, last = periods[0], periods[-1]
     if last.end <= first.start:
-        if re.search(r"\d{4}", text):
-            raise InputError(f"The period in {text[:120]!r} ends before it starts.")
-        first = Period(first.start - timedelta(days=365), first.end)  # "from November to February"
+        raise InputError(f"The period in {text[:120]!r} ends before it starts.")
     if preposition in ("before", "prior to", "until"):
         return dates.day_of(first.start - TICK)
     if preposition in ("after", "since") and first.end < at:
