@@ -23,8 +23,8 @@ def test_the_llm_can_find_that_a_hit_does_not_answer(model_server, judging):
 
 def test_the_llm_can_find_that_a_related_memory_answers(model_server, judging, brain):
     model_server.script({"answering": [1]})
-    assert brain.recall("What is my shoe size?").status == "unknown"
-    recall = judging.recall("What is my shoe size?")
+    assert brain.recall("Why do I live in Leeds?").status == "unknown"
+    recall = judging.recall("Why do I live in Leeds?")
     assert (recall.status, recall.hits[0].text) == ("found", "I live in Leeds.")
     shown = json.loads(model_server.requests[0]["messages"][-1]["content"])["memories"]
     assert [memory["text"] for memory in shown] == ["I live in Leeds."]

@@ -13,7 +13,7 @@ def lived_in(store):
     ana.observe("I keep bees.", at="2026-03-01", conversation="one", idempotency_key="bees")
     ana.observe("Do you sell the honey?", at="2026-03-01", conversation="one", role="assistant")
     ana.remember("I work at Google. My colleague Sarah lives in Paris.", source="chat\u202841")
-    ana.remember("Microsoft is based in Seattle.", undated=True)
+    ana.remember("My sister works at Microsoft.", undated=True)
     typo = ana.remember("I live in Leds.", at="2026-02-01").changes[0].memory
     ana.pin(ana.edit(typo.id, "I live in Leeds.").id)
     ana.goals.complete(ana.goals.add("Learn Welsh").id)
