@@ -156,3 +156,12 @@ def test_times_without_a_zone_are_in_the_stores_zone(tmp_path):
 
     assert change.memory.valid_from == datetime(2026, 2, 28, 15, tzinfo=UTC)
     assert change.memory.valid_from.isoformat() == "2026-03-01T00:00:00+09:00"
+
+
+def test_a_third_value_ends_the_second_as_well_as_rivalling_the_first(brain):
+    for year, text in enumerate(
+        ("I live in Leeds.", "I moved to York.", "I live in Hull now."), 2024
+    ):
+        brain.observe(text, at=f"{year}-01-01")
+
+    assert texts(brain.memories()) == ["I live in Hull now."]

@@ -15,7 +15,8 @@ ENDS, CONFLICTS, REPEATS, CORRECTS = 0.58, 0.45, 0.6, 0.6
 # A change usually ends one memory, its closest. Any further one must be beyond doubt.
 ALSO_ENDS = 0.95
 ENDS_AT_ONCE = 0.85  # Notes with one date were usually written to stand together.
-ENDS_LAST = 0.3
+ENDS_LAST, ENDS_HEIR = 0.3, 0.1  # Enough where something else already points to the memory.
+SAME_SLOT = 0.7  # A cosine.
 ENDINGS = ("replaces", "retracts")
 _APOLOGY = re.compile(r".{0,40}\b(?:mistake|wrong|meant|typo|correction|misspoke)\b", re.IGNORECASE)
 _CALLED_OFF = re.compile(
@@ -74,6 +75,7 @@ class Judge:
             judged[claim] = decide(claim, bearings, past)
             if all(j.kind == "conflict" for j in judged[claim]):
                 judged[claim] = _taken_back(nearest, bearings) or judged[claim]
+            judged[claim] += _in_succession(claim, nearest, bearings, judged[claim], past)
             past |= {j.other for j in judged[claim] if j.kind in ENDINGS and not j.backwards}
         return _deferred(_without_asides(judged))
 
@@ -98,6 +100,28 @@ def _taken_back(nearest: Sequence[Neighbour], bearings: Mapping[Claim, Bearing])
         and bearings[near.claim].corrects > CORRECTS
         and bearings[near.claim].ends > ENDS_LAST
     ]
+
+
+def _in_succession(
+    claim: Claim,
+    nearest: Sequence[Neighbour],
+    bearings: Mapping[Claim, Bearing],
+    found: Sequence[Judgement],
+    past: Set[Claim],
+) -> list[Judgement]:
+    """What surely rivals a past value also ends the value that holds in that slot now."""
+    if not found or not all(j.other in past and bearings[j.other].ends > ALSO_ENDS for j in found):
+        return []
+    heirs = [
+        near
+        for near in nearest
+        if near.claim not in past
+        and near.claim.said_at < claim.said_at
+        and near.closeness > SAME_SLOT
+        and bearings[near.claim].ends > ENDS_HEIR
+    ]
+    closest = max(heirs, key=lambda near: near.closeness, default=None)
+    return [Judgement(closest.claim, "replaces")] if closest else []
 
 
 def _without_asides(judged: dict[Claim, list[Judgement]]) -> dict[Claim, list[Judgement]]:
