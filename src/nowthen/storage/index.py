@@ -46,10 +46,7 @@ def _after(table: Any, *columns: Any) -> Any:
 
 _SOURCES = _after(
     sources,
-    *(
-        sources.c[name]
-        for name in ("speaker", "conversation", "scope", "role", "note", "answerable")
-    ),
+    *(sources.c[name] for name in ("speaker", "conversation", "scope", "note", "answerable")),
     _raw(sources.c.said_at),
 )
 _ENTRIES = _after(entries, *(entries.c[name] for name in ("source", "turn", "asks", "length")))
@@ -114,7 +111,7 @@ class Index:
         self._conversations: dict[str | None, int] = {None: NOBODY}
         self.sources = Columns(
             **dict.fromkeys(("speaker", "conversation", "scope", "before", "after"), np.int32),
-            **dict.fromkeys(("person", "note", "answerable", "asks"), np.bool_),
+            **dict.fromkeys(("note", "answerable", "asks"), np.bool_),
             said_at=np.int64,
             length=np.float32,
         )
@@ -150,7 +147,7 @@ class Index:
         self._identity, self.revision = identity, ledger.revision
 
     def _add_sources(self, rows: Sequence[AnyRow]) -> None:
-        numbers, speakers, conversations, scopes, roles, note, answerable, said_at = zip(
+        numbers, speakers, conversations, scopes, note, answerable, said_at = zip(
             *rows, strict=True
         )
         talks = [
@@ -160,7 +157,6 @@ class Index:
             numbers,
             speaker=[self.speakers.setdefault(name, len(self.speakers)) for name in speakers],
             scope=[self.scopes.setdefault(name, len(self.scopes)) for name in scopes],
-            person=[role == "user" for role in roles],
             conversation=talks,
             note=note,
             answerable=answerable,

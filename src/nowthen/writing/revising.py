@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from nowthen.claims import SPEAKER, Claim, Entry, Judgement, Link, Reading
+from nowthen.claims import SPEAKER, Claim, Entry, Judgement, Reading
 from nowthen.llm.reader import CONFIDENCE, Bearing, Finding
 from nowthen.reading.describing import Draft, describe
 from nowthen.reading.judging import comparable
@@ -13,7 +13,7 @@ from nowthen.storage.ledger import Ledger
 from nowthen.storage.rebuilding import rebuild
 from nowthen.storage.revising import Marked
 from nowthen.storage.scoring import cosines, scales
-from nowthen.timeline.runs import link
+from nowthen.timeline.runs import link, values_in
 from nowthen.words import specifics, terms
 from nowthen.workings import Shared
 from nowthen.writing.placing import Outcome, Placer
@@ -79,7 +79,7 @@ class Revision:
                 heir = max((added[f] for f in found), key=partial(_closeness, other))
                 inherited.setdefault(heir, {})[other.number] = kinds[other.number].kind
             revising.unlink(self._ledger, links)
-            touched |= {claim.value, *_values(links)}
+            touched |= {claim.value, *values_in(*links)}
         revising.remove_claims(self._ledger, [claim.number for claim in self._plan.removed])
         rebuild(self._ledger, touched)
         return inherited
@@ -88,7 +88,7 @@ class Revision:
         checked = self._checked(claim, bearings)
         for other in self._claims(checked):
             kind, values = checked[other.number], {claim.value, other.value}
-            old = [o for o in reads.links_of(self._ledger, [claim.value]) if _values([o]) == values]
+            old = [o for o in reads.links_of(self._ledger, [claim.value]) if values_in(o) == values]
             decided = any(known.kind != "conflict" for known in old) and not self._fresh
             if kind == "same" or len(values) == 1 or decided or [o.kind for o in old] == [kind]:
                 continue
@@ -130,7 +130,7 @@ def outcomes(ledger: Ledger, numbers: Iterable[int]) -> list[Outcome]:
     """What each of these claims has done, as the timeline now stands."""
     found = []
     for claim in reads.claims_by(ledger, "number", numbers):
-        rivals = _values(reads.links_of(ledger, [claim.value])) - {claim.value}
+        rivals = values_in(*reads.links_of(ledger, [claim.value])) - {claim.value}
         ended = [
             Outcome("retracted" if memory.run.retracted else "replaced", claim.number, memory.id)
             for memory in reads.memories_by(ledger, "value", rivals)
@@ -151,10 +151,6 @@ def _take_names(claim: Claim, found: Sequence[Finding]) -> bool:
         claim.entities = list(named.values())
         claim.relations = [t for t in related if {t.subject, t.object} <= {SPEAKER, *named}]
     return bool(named)
-
-
-def _values(links: Iterable[Link]) -> set[int]:
-    return {value for one in links for value in (one.earlier_value, one.later_value)}
 
 
 def _is_late(claim: Claim, other: Claim) -> bool:
