@@ -272,7 +272,7 @@ class Brain:
         """Whatever the memories name, the most important first. With no `scope`, in all scopes."""
         wanted = None if type is None else checking.one_of(type, "type", get_args(EntityType))
         with graph.opened(self._workings, as_of, scope) as network:
-            found = network.entities().values()
+            found = network.entities(network.ranked()).values()
         return [entity for entity in found if wanted in (None, entity.type)]
 
     def relations(

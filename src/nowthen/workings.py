@@ -17,8 +17,9 @@ from nowthen.models.embedder import Embedder
 from nowthen.models.encoder import fingerprint, quantised
 from nowthen.settings import Mode
 from nowthen.storage import vectors
+from nowthen.storage.caching import Replicas
 from nowthen.storage.database import Database
-from nowthen.storage.index import Index, Indexes
+from nowthen.storage.index import Index
 from nowthen.storage.ledger import Ledger
 from nowthen.storage.views import View
 from nowthen.telemetry import Telemetry
@@ -49,7 +50,7 @@ class Shared:
     adviser: Adviser | None = None
     reader: Mode = "local"
     verdict: Mode = "local"
-    indexes: Indexes = field(default_factory=Indexes)
+    replicas: Replicas = field(default_factory=Replicas)
     # Threads that write to one brain take turns, so that each is judged against the last.
     write_locks: tuple[threading.RLock, ...] = field(
         default_factory=lambda: tuple(threading.RLock() for _ in range(WRITE_LOCKS))
@@ -96,7 +97,7 @@ class Workings:
     @contextmanager
     def searching(self, at: datetime | None = None) -> Iterator[tuple[Index, View]]:
         """The index, and the snapshot that it matches."""
-        with self.shared.indexes.locked(self.brain) as index, self.viewing(at) as view:
+        with self.shared.replicas.locked(self.brain, Index) as index, self.viewing(at) as view:
             self.shared.check_vectors(view.ledger)
             index.catch_up(view.ledger)
             yield index, view

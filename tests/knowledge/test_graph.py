@@ -1,4 +1,6 @@
 import json
+import random
+from contextlib import suppress
 
 import pytest
 
@@ -255,3 +257,40 @@ def test_the_graph_goals_and_summaries_work_on_postgres(brain, tell):
     assert triples(brain.graph.neighbours("Bo").relations) == [("User", "knows", "Ilka")]
     assert len(brain.briefing("ilka").hits) == len(brain.profile().lines) == 1
     assert len(brain.expire(365).memories) == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_graph_that_was_kept_up_to_date_equals_one_read_afresh(brain, location, seed):
+    chance = random.Random(seed)
+    people, towns = ["Ana", "Ilka", "Tomas"], ["Leeds", "York", "Graz"]
+
+    def tell():
+        text = chance.choice(["I live in {1}.", "My boss is {0}.", "{0} lives in {1}."])
+        worded = text.format(chance.choice(people), chance.choice(towns))
+        brain.remember(worded, at=f"2026-{chance.randint(1, 9):02}-01")
+
+    def some():
+        return chance.choice(list(brain.memories(status="all"))).id
+
+    steps = {
+        tell: 10,
+        lambda: brain.pin(some()): 3,
+        lambda: brain.undo(some()): 3,
+        lambda: brain.edit(some(), f"I live in {chance.choice(towns)}."): 2,
+        lambda: brain.graph.merge(*chance.sample(people, 2)): 1,
+        lambda: brain.goals.add(f"Visit {chance.choice(towns)}"): 1,
+        lambda: brain.goals.complete("visit"): 1,
+        lambda: (brain.forget(some()), tell()): 1,
+    }
+
+    def seen(one):
+        return one.entities(as_of="2099"), one.relations(status="all", as_of="2099")
+
+    tell()
+    with nowthen.open(location) as watching:  # Another process, which hears of no change.
+        for step in chance.choices(list(steps), list(steps.values()), k=40):
+            with suppress(nowthen.InputError, nowthen.NotFoundError):
+                step()
+            with nowthen.open(location) as fresh:
+                assert seen(watching.brain()) == seen(fresh.brain())
+        assert all(seen(watching.brain()))

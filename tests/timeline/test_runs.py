@@ -85,8 +85,8 @@ def test_a_correction_holds_from_when_the_mistake_began_and_revives_what_that_ha
 
 
 def test_an_event_fades_and_a_repeated_or_vital_one_does_not():
-    def after_90_days(importance, mentions):
-        return fading.strength("episodic", importance, mentions, day(0), day(90))
+    def faded_in_90_days(importance, mentions):
+        return fading.has_faded(fading.HALF_LIFE_DAYS["episodic"], importance, mentions, 90)
 
-    assert after_90_days(0.3, 1) < fading.FADED_BELOW < after_90_days(0.3, 4)
-    assert after_90_days(0.95, 1) == 1
+    assert faded_in_90_days(0.3, 1)
+    assert not faded_in_90_days(0.3, 4) and not faded_in_90_days(0.95, 1)

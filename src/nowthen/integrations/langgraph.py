@@ -102,7 +102,9 @@ class NowthenStore(BaseStore):
         prefix = _scope(op.namespace_prefix)
         with self._workings.searching() as (index, view):
             rows = keyed.latest_in(view.ledger, (s for s in index.scopes if s.startswith(prefix)))
-            similarity = index.similarity(vector) if rows and vector is not None else None
+            similarity = None
+            if rows and vector is not None:
+                similarity = index.similarity(view.ledger, vector)
         rows.sort(key=lambda row: (row.last_said_at, row.lead), reverse=True)
         if similarity is not None:
             rows.sort(key=lambda row: -similarity[row.lead])

@@ -12,9 +12,8 @@ from dataclasses import dataclass, field
 
 from nowthen.knowledge import names
 from nowthen.knowledge.names import OWNER, Role
-from nowthen.storage.graph import Said
+from nowthen.storage.statements import Naming, Said, Spelling
 
-Spelling = tuple[str, str | None, str, int]  # As written, its speaker, its type, and its count.
 UNNAMED = "role of "  # Starts the id of whoever has a role, while no name is known for them.
 
 
@@ -26,7 +25,6 @@ def _id(name_key: str) -> str:
 class Name:
     key: str
     role: Role | None = None
-    stored: set[str] = field(default_factory=set)  # The spellings in the rows that lead to it.
     written: Counter[str] = field(default_factory=Counter)
     types: Counter[str] = field(default_factory=Counter)
 
@@ -50,7 +48,7 @@ class Aliases:
     def __init__(
         self,
         spellings: Iterable[Spelling],
-        namings: Iterable[Said],
+        namings: Iterable[Naming],
         rulings: Mapping[str, str],
         brain: str,
     ) -> None:
@@ -58,16 +56,16 @@ class Aliases:
         self._ids: dict[tuple[str, str | None], str] = {}
         self._rulings = rulings
         for stored, speaker, entity_type, count in spellings:
-            self._add(names.written(stored, speaker), stored, entity_type, count)
+            self._add(names.written(stored, speaker), entity_type, count)
         self._steps = self._by_spelling() | self._by_first_name() | self._by_brain(brain)
         self._in_claim: dict[tuple[int, str], str] = {}
         self._holders: dict[str, list[tuple[str, Said]]] = defaultdict(list)
         # "My sister" has to be known before "my sister's dog" can be.
-        for naming in sorted(namings, key=lambda said: (said.subject + said.object).count("'s ")):
+        for naming in sorted(namings, key=lambda naming: "".join(naming.ends).count("'s ")):
             self._learn(naming)
         # Every entity that each name has meant. Most have meant one, whatever the time.
         self.meanings = {name: self._possible(name) for name in self.names}
-        self._settled = {
+        self.settled = {
             name: entity
             for name, meant in self.meanings.items()
             if len(meant) == 1 and (entity := self._follow(name, 0, None, ()))
@@ -80,7 +78,7 @@ class Aliases:
 
     def entity(self, name: str, at: int, claim: int | None = None) -> str | None:
         """Whom a name meant at a time. None for a role of someone unknown, such as "her boss"."""
-        return self._settled.get(name) or self._follow(name, at, claim, ())
+        return self.settled.get(name) or self._follow(name, at, claim, ())
 
     def owner(self, name: str) -> str | None:
         """The id of "Ana" in "Ana's project"."""
@@ -152,17 +150,16 @@ class Aliases:
         entities = {self._follow(holder, at, None, (*passed, name)) for holder in holders}
         return min(holders) if len(entities) == 1 else post
 
-    def _add(self, written: str, stored: str, entity_type: str | None, count: int) -> None:
+    def _add(self, written: str, entity_type: str | None, count: int) -> None:
         name_key = names.key(written)
         name = self.names.setdefault(_id(name_key), Name(name_key))
-        name.stored.add(stored)
         name.written[written] += count
         if entity_type:
             name.types[entity_type] += count
         role = names.role(written, entity_type or "person")
         name.role = name.role or role
         if role and role.owner:
-            self._add(role.owner, stored, None, count)
+            self._add(role.owner, None, count)
 
     def _by_spelling(self) -> dict[str, str]:
         return {
@@ -188,15 +185,15 @@ class Aliases:
         is_owner = named and named.type == "person" and not named.role
         return {self.id(OWNER): self.id(brain)} if is_owner else {}
 
-    def _learn(self, naming: Said) -> None:
-        ends = [self.id(end, naming.speaker) for end in (naming.subject, naming.object)]
+    def _learn(self, naming: Naming) -> None:
+        ends, said = [self.id(end, naming.speaker) for end in naming.ends], naming.said
         roles = {end: role for end in ends if end in self.names and (role := self.names[end].role)}
         if len(roles) != 1 or len(set(ends) & self.names.keys()) != 2:
             return
         [(name, role)], [holder] = roles.items(), set(ends) - roles.keys()
-        self._in_claim[naming.claim, name] = holder
-        owner = role.owner and self._follow(self.id(role.owner), naming.said_at, naming.claim, ())
-        self._holders[_post(owner, role) if owner else name].append((holder, naming))
+        self._in_claim[said.claim, name] = holder
+        owner = role.owner and self._follow(self.id(role.owner), said.said_at, said.claim, ())
+        self._holders[_post(owner, role) if owner else name].append((holder, said))
 
 
 def _post(owner: str, role: Role) -> str:

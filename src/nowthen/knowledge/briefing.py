@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
 
 from nowthen.knowledge import salience
 from nowthen.recall import prompt
@@ -16,7 +15,11 @@ def brief(
     workings: Workings, topic: str | None, limit: int, at: datetime | None, scope: str
 ) -> Briefing:
     with workings.viewing(at) as view:
-        best = {s.lead: s.parts for s in islice(salience.ranked(view, scope, topic), limit)}
+        ranking = salience.ranked(view, scope, topic)
+        best = {
+            lead: {name: part.item(place) for name, part in ranking.parts.items()}
+            for place, lead in enumerate(ranking.leads[:limit].tolist())
+        }
         found = view.hits({lead: sum(parts.values()) for lead, parts in best.items()})
     hits = [replace(hit, parts=best[lead]) for lead, hit in found.items()]
     return Briefing(hits=hits, prompt=prompt.block(LEAD, hits) if hits else "")

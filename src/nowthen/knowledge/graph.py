@@ -7,6 +7,7 @@ from nowthen import checking
 from nowthen.errors import InputError
 from nowthen.knowledge import weighing
 from nowthen.knowledge.network import Edge, Network
+from nowthen.knowledge.resolution import Resolver
 from nowthen.knowledge.subgraph import Subgraph
 from nowthen.reading import moments
 from nowthen.reading.moments import When
@@ -21,8 +22,9 @@ MOST_LINKS = 6
 def opened(workings: Workings, as_of: When | None, scope: str | None) -> Iterator[Network]:
     at = None if as_of is None else moments.end_of(as_of, workings.shared.zone, "as_of")
     within = checking.optional_name(scope, "scope")
-    with workings.viewing(at) as view:
-        yield Network(view, within)
+    replicas = workings.shared.replicas
+    with replicas.locked(workings.brain, Resolver) as resolver, workings.viewing(at) as view:
+        yield Network(view, resolver.resolution(view.ledger, within))
 
 
 class Graph:
@@ -33,7 +35,8 @@ class Graph:
 
     def entity(self, name: str, *, as_of: When | None = None, scope: str | None = None) -> Entity:
         with opened(self._workings, as_of, scope) as network:
-            for entity in network.entities({network.find(checking.name(name, "name"))}).values():
+            ranked = network.ranked([network.find(checking.name(name, "name"))])
+            for entity in network.entities(ranked).values():
                 return entity
             raise network.missing(name)
 
@@ -43,8 +46,9 @@ class Graph:
         """The whole graph, or its `limit` most important entities, with the current relations."""
         most = None if limit is None else checking.limit(limit)
         with opened(self._workings, as_of, scope) as network:
-            entities = list(network.entities().items())
-            return _between(network, dict(entities[:most]), len(entities) - len(entities[:most]))
+            ranked = network.ranked()
+            entities = network.entities(ranked[:most])
+            return _between(network, entities, len(ranked) - len(entities))
 
     def neighbours(
         self,
@@ -67,7 +71,7 @@ class Graph:
                 reached += ring
                 if len(reached) > most:
                     break
-            found = network.entities(set(reached[:most]))
+            found = network.entities(network.ranked(reached[:most]))
             if reached[0] not in found:
                 raise network.missing(name)
             entities = {entity: found[entity] for entity in reached[:most] if entity in found}
@@ -105,14 +109,15 @@ class Graph:
             rule(ledger, rulings)
 
 
-def _rings(network: Network, centre: str, depth: int) -> Iterator[dict[str, Edge]]:
+def _rings(network: Network, centre: int, depth: int) -> Iterator[dict[int, Edge]]:
     """The entities at each distance, best attested first, with the edge that reaches each."""
     seen, frontier = {centre}, {centre}
     for _ in range(depth):
-        ring: dict[str, Edge] = {}
+        ring: dict[int, Edge] = {}
         for edge in sorted(network.edges(frontier), key=lambda e: -weighing.support(e.evidence)):
-            for end in {edge.subject, edge.object} - seen:
-                ring.setdefault(end, edge)
+            for end in (edge.subject, edge.object):
+                if end not in seen:
+                    ring.setdefault(end, edge)
         if not ring:
             return
         yield ring
@@ -120,10 +125,10 @@ def _rings(network: Network, centre: str, depth: int) -> Iterator[dict[str, Edge
         seen |= frontier
 
 
-def _shortest(network: Network, first: str, last: str) -> list[Edge]:
+def _shortest(network: Network, first: int, last: int) -> list[Edge]:
     """Searches from both ends, so that a hub such as the owner is met and seldom spread out."""
     rings = [_rings(network, end, MOST_LINKS) for end in (first, last)]
-    ways: list[dict[str, list[Edge]]] = [{first: []}, {last: []}]
+    ways: list[dict[int, list[Edge]]] = [{first: []}, {last: []}]
     for _ in range(MOST_LINKS if first != last else 0):
         side = int(len(ways[1]) < len(ways[0]))
         ring, own = next(rings[side], {}), ways[side]
@@ -134,8 +139,6 @@ def _shortest(network: Network, first: str, last: str) -> list[Edge]:
     return []
 
 
-def _between(network: Network, entities: dict[str, Entity], omitted: int) -> Subgraph:
-    edges = [e for e in network.edges(entities) if e.subject in entities and e.object in entities]
-    return Subgraph(
-        entities=list(entities.values()), relations=network.relations(edges), omitted=omitted
-    )
+def _between(network: Network, entities: dict[int, Entity], omitted: int) -> Subgraph:
+    relations = network.relations(network.edges(entities, within=True))
+    return Subgraph(entities=list(entities.values()), relations=relations, omitted=omitted)

@@ -1,30 +1,32 @@
-"""One snapshot of the graph. Nothing of it is stored, so it goes when the claims behind it do."""
+"""The graph on one date. Nothing of it is stored, so it goes when the claims behind it do."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple, cast
 
-from nowthen.claims import SPEAKER
+import numpy as np
+
 from nowthen.errors import NotFoundError
 from nowthen.knowledge import weighing
-from nowthen.knowledge.aliases import Aliases, Spelling, commonest
+from nowthen.knowledge.aliases import commonest
 from nowthen.knowledge.names import OWNER
+from nowthen.knowledge.resolution import NO_CODE, Resolution
 from nowthen.records import Entity, EntityType, Relation, Status
-from nowthen.storage import summaries
-from nowthen.storage.graph import NEVER, GraphRows, Said, rulings
-from nowthen.storage.schema import EPOCH, MICROSECOND, microseconds
+from nowthen.storage import graph
+from nowthen.storage.schema import EPOCH, MICROSECOND, NEVER, microseconds
+from nowthen.storage.statements import Rows, Said
 from nowthen.storage.views import View
 
 MOST_MEMORY_IDS = 100  # The owner is in most of a brain's memories.
 
 
 class Edge(NamedTuple):
-    """A relation between two entities' ids, over one unbroken stretch of time."""
+    """A relation between two entities, over one unbroken stretch of time."""
 
-    subject: str
+    subject: int
     predicate: str
-    object: str
+    object: int
     status: Status
     valid_from: int
     valid_to: int
@@ -32,71 +34,71 @@ class Edge(NamedTuple):
 
 
 class Network:
-    def __init__(self, view: View, scope: str | None) -> None:
-        ledger = view.ledger
-        self._view, self._rows = view, GraphRows(ledger, scope)
-        self.at = microseconds(view.at)
-        spellings = cast(list[Spelling], self._rows.spellings())
-        self.aliases = Aliases(spellings, self._rows.namings(), rulings(ledger), ledger.name)
-        self._closed_goals = summaries.closed_goals(ledger)
-        self._names_of: dict[str, list[str]] = defaultdict(list)
-        for name, meant in self.aliases.meanings.items():
-            for entity in meant:
-                self._names_of[entity].append(name)
+    """An entity is known here by its code in the resolution."""
+
+    def __init__(self, view: View, resolution: Resolution) -> None:
+        self._view, self._resolution, self._statements = view, resolution, resolution.statements
+        self.at, self.aliases = microseconds(view.at), resolution.aliases
 
     def name(self, text: str) -> str:
         """The id of a name that some memory gives. The brain's own name stands for its owner."""
         for spelling in (text, OWNER) if text == self._view.ledger.name else (text,):
-            if (name := self.aliases.id(spelling)) in self.aliases.names or name in self._names_of:
+            name = self.aliases.id(spelling)
+            if name in self.aliases.names or name in self._resolution.names_of:
                 return name
         raise self.missing(text)
 
-    def find(self, text: str) -> str:
+    def find(self, text: str) -> int:
         entity = self.aliases.entity(self.name(text), self.at)
         if entity is None:
             raise self.missing(text)
-        return entity
+        return self._resolution.entities.get(entity, NO_CODE)
 
     def missing(self, text: str) -> NotFoundError:
         return NotFoundError(f"The brain {self._view.ledger.name!r} has no entity {text!r}.")
 
-    def entities(self, wanted: Collection[str] | None = None) -> dict[str, Entity]:
-        """By id, the most important first. One that only retracted memories name is left out."""
-        evidence: dict[str, list[Said]] = defaultdict(list)
-        used: dict[str, set[str]] = defaultdict(set)
-        for name, said in self._mentions(wanted):
-            entity = self.aliases.entity(name, said.said_at, said.claim)
-            known = min(said.said_at, said.valid_from) <= self.at
-            if entity and known and (wanted is None or entity in wanted):
-                evidence[entity].append(said)
-                used[entity].add(name)
-        in_doubt = self._rows.in_doubt()
-        found = {
-            entity: self._entity(entity, used[entity], mentions, in_doubt)
-            for entity, mentions in evidence.items()
-            if not all(said.retracted for said in mentions)
-        }
-        return dict(sorted(found.items(), key=lambda item: (-item[1].importance, item[1].name)))
+    def ranked(self, wanted: Collection[int] | None = None) -> list[tuple[int, float]]:
+        """The entities that are known by now, with their importance, the most important first."""
+        rows, titles = self._mentions(wanted), self._resolution.titles
+        found = weighing.importance(rows["object"], self._statements.evidence(rows), self.at)
+        return sorted(found.items(), key=lambda item: (-item[1], titles[item[0]]))
 
-    def edges(self, touching: Collection[str] | None, status: str = "current") -> list[Edge]:
-        """Oldest first."""
-        grouped: dict[tuple[str, str, str], list[Said]] = defaultdict(list)
-        for one, predicate, other, said in self._statements(touching):
-            subject = self.aliases.entity(one, said.said_at, said.claim)
-            target = self.aliases.entity(other, said.said_at, said.claim)
-            touches = touching is None or subject in touching or target in touching
-            if subject and target and subject != target and touches:
-                grouped[subject, predicate, target].append(said)
+    def entities(self, ranked: Sequence[tuple[int, float]]) -> dict[int, Entity]:
+        rows = self._mentions([entity for entity, _ in ranked])
+        evidence: dict[int, list[Said]] = defaultdict(list)
+        used: dict[int, set[int]] = defaultdict(set)
+        ends = rows["subject"].tolist(), rows["object"].tolist()
+        for name, entity, said in zip(*ends, self._statements.said(rows), strict=True):
+            evidence[entity].append(said)
+            used[entity].add(name)
+        in_doubt = set(self._statements.memory_ids.of(graph.in_doubt(self._view.ledger)))
+        return {
+            entity: self._entity(entity, importance, used[entity], evidence[entity], in_doubt)
+            for entity, importance in ranked
+        }
+
+    def edges(
+        self, touching: Collection[int] | None, status: str = "current", *, within: bool = False
+    ) -> list[Edge]:
+        """Oldest first. With `within`, only those that have both ends among `touching`."""
+        rows = self._resolution.relations
+        if touching is not None:
+            one, other = (np.isin(rows[end], list(touching)) for end in ("subject", "object"))
+            rows = rows[one & other if within else one | other]
+        grouped: dict[tuple[int, str, int], list[Said]] = defaultdict(list)
+        predicates, titles = self._statements.predicates.decoded, self._resolution.titles
+        triples = rows[["subject", "predicate", "object"]].tolist()
+        for (one, predicate, other), said in zip(triples, self._statements.said(rows), strict=True):
+            grouped[one, predicates[predicate], other].append(said)
         edges = (edge for triple, said in grouped.items() for edge in _edges(triple, said, self.at))
         return sorted(
             (edge for edge in edges if status in ("all", edge.status)),
-            key=lambda edge: (edge.valid_from, edge.evidence[0].claim, edge[:3]),
+            key=lambda e: (e.valid_from, e.evidence[0].claim, titles[e[0]], e[1], titles[e[2]]),
         )
 
     def relations(self, edges: Sequence[Edge]) -> list[Relation]:
-        sources = self._rows.labels({said.source for edge in edges for said in edge.evidence})
-        ends = {end for edge in edges for end in (edge.subject, edge.object)}
-        titles = {end: self._title(end) for end in ends}
+        cited = {said.source for edge in edges for said in edge.evidence}
+        sources, titles = graph.labels(self._view.ledger, cited), self._resolution.titles
         return [
             Relation(
                 subject=titles[edge.subject],
@@ -108,75 +110,52 @@ class Network:
                 valid_to=None if edge.valid_to == NEVER else self._moment(edge.valid_to),
                 source=sources[edge.evidence[0].source].label,
                 source_ids=list({sources[said.source].id: None for said in edge.evidence}),
-                memory_ids=list({said.memory: None for said in edge.evidence}),
+                memory_ids=self._memory_ids(edge.evidence),
             )
             for edge in edges
         ]
 
-    def _stored(self, entities: Iterable[str]) -> set[str]:
-        names = (
-            self.aliases.names[n] for entity in entities for n in self._names_of.get(entity, ())
-        )
-        return {spelling for name in names for spelling in name.stored}
-
-    def _mentions(self, entities: Collection[str] | None) -> Iterator[tuple[str, Said]]:
-        """A role mentions its owner too, and a relation of "I" mentions the speaker."""
-        stored = None if entities is None else self._stored(entities)
-        speakers = self._rows.of_speakers() if stored is None or SPEAKER in stored else []
-        for said in (*self._rows.mentions(stored), *speakers):
-            name: str | None = self.aliases.id(said.subject, said.speaker)
-            while name:
-                yield name, said
-                name = self.aliases.owner(name)
-
-    def _statements(self, entities: Collection[str] | None) -> Iterator[tuple[str, str, str, Said]]:
-        """The stored relations, and those that a possessive implies."""
-        stored, names = None if entities is None else self._stored(entities), self.aliases.names
-        for said in self._rows.relations(stored):
-            one, other = (self.aliases.id(end, said.speaker) for end in (said.subject, said.object))
-            given_up = said.predicate == "aims_to" and said.memory in self._closed_goals
-            if one in names and other in names and not given_up:
-                yield one, said.predicate, other, said
-        roles = {spelling for name in names.values() if name.role for spelling in name.stored}
-        for said in self._rows.mentions(roles if stored is None else roles & stored):
-            name = self.aliases.id(said.subject, said.speaker)
-            while owner := self.aliases.owner(name):
-                yield owner, "knows" if names[name].type == "person" else "has", name, said
-                name = owner
-
-    def _title(self, entity: str) -> str:
-        """A proper name before a role, and of those the one that the others lead to."""
-
-        def merit(name_id: str) -> tuple[bool, bool, int, str]:
-            name = self.aliases.names[name_id]
-            return name_id == entity, not name.role, name.written.total(), name.key
-
-        return self.aliases.names[max(self._names_of[entity], key=merit)].spelling
+    def _mentions(self, entities: Collection[int] | None) -> Rows:
+        rows = self._resolution.mentions
+        if entities is not None:
+            rows = rows[np.isin(rows["object"], list(entities))]
+        evidence = self._statements.evidence(rows)
+        known: Rows = rows[np.minimum(evidence["said_at"], evidence["valid_from"]) <= self.at]
+        return known
 
     def _entity(
-        self, entity: str, used: set[str], evidence: list[Said], in_doubt: set[str]
+        self,
+        entity: int,
+        importance: float,
+        used: set[int],
+        evidence: list[Said],
+        in_doubt: set[int],
     ) -> Entity:
-        names, title = [self.aliases.names[name] for name in used], self._title(entity)
-        proper = [name for name in names if not name.role] or names
+        names = [self.aliases.names[self._resolution.names.decoded[name]] for name in used]
+        proper, title = [n for n in names if not n.role] or names, self._resolution.titles[entity]
         newest = sorted(
             (said for said in evidence if not said.retracted), key=lambda s: (-s.said_at, -s.claim)
         )
         return Entity(
             name=title,
             type=cast(EntityType, commonest(sum((name.types for name in proper), Counter[str]()))),
-            importance=weighing.importance(evidence, self.at),
+            importance=importance,
             confidence=weighing.confidence(evidence, in_doubt, self.at),
             aliases=sorted({name.spelling for name in names} - {title}),
             mentions=len({said.source for said in newest}),
             last_said_at=self._moment(newest[0].said_at),
-            memory_ids=list({said.memory: None for said in newest})[:MOST_MEMORY_IDS],
+            memory_ids=self._memory_ids(newest)[:MOST_MEMORY_IDS],
         )
+
+    def _memory_ids(self, evidence: Sequence[Said]) -> list[str]:
+        ids = self._statements.memory_ids.decoded
+        return [ids[memory] for memory in {said.memory: None for said in evidence}]
 
     def _moment(self, at: int) -> datetime:
         return (EPOCH + at * MICROSECOND).astimezone(self._view.zone)
 
 
-def _edges(triple: tuple[str, str, str], evidence: list[Said], at: int) -> Iterator[Edge]:
+def _edges(triple: tuple[int, str, int], evidence: list[Said], at: int) -> Iterator[Edge]:
     """Memories whose times touch give one edge: Leeds, York, Leeds gives two for Leeds."""
     if struck := [said for said in evidence if said.retracted]:
         began = min(said.valid_from for said in struck)

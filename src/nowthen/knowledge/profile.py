@@ -1,14 +1,14 @@
 """A short summary of what holds now, in groups, with a citation on every line."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 
 from nowthen.errors import InputError, ModelError
 from nowthen.knowledge import salience
-from nowthen.knowledge.salience import Salient
+from nowthen.knowledge.salience import Ranking
 from nowthen.records import Kind, Memory, Profile, ProfileLine
 from nowthen.storage.schema import mentions
 from nowthen.storage.summaries import GOAL_DUE
@@ -36,12 +36,12 @@ def summarise(workings: Workings, at: datetime | None, scope: str, *, prose: boo
     return _in_prose(workings, profile) if prose else profile
 
 
-def _grouped(view: View, ranked: Iterable[Salient]) -> dict[str, list[int]]:
-    groups: dict[str, list[int]] = defaultdict(list)
-    for salient in ranked:
-        essential = salient.vital and salient.kind != "goal"
-        groups[ESSENTIALS if essential else BY_KIND.get(salient.kind, "")].append(salient.lead)
-    facts, types = groups.pop("", [])[:FACTS_SORTED], defaultdict(set)
+def _grouped(view: View, ranking: Ranking) -> dict[str, list[int]]:
+    leads, kinds = ranking.leads, ranking.kinds
+    essential = ranking.vital & (kinds != "goal")
+    groups: dict[str, list[int]] = defaultdict(list, {ESSENTIALS: leads[essential].tolist()})
+    groups |= {group: leads[~essential & (kinds == k)].tolist() for k, group in BY_KIND.items()}
+    facts, types = leads[~essential & (kinds == "fact")][:FACTS_SORTED].tolist(), defaultdict(set)
     for mention in view.ledger.select(mentions, "claim", facts):
         types[mention.claim].add(mention.type)
     for lead in facts:

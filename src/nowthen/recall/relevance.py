@@ -53,7 +53,7 @@ def relevance(index: Index, ledger: Ledger, query: str, vector: Vector) -> Relev
     bm25 *= (K1 + 1) / (
         1 + K1 * (1 - B) + index.entries.length * np.float32(K1 * B / index.mean_length)
     )
-    return Relevance(index.similarity(vector), bm25, weights, speakers)
+    return Relevance(index.similarity(ledger, vector), bm25, weights, speakers)
 
 
 def in_scope(index: Index, scope: str) -> Mask:

@@ -1,40 +1,30 @@
-"""A brain's search index in memory: vectors, word lists and the columns that ranking needs.
+"""A brain's search index in memory: vectors, word lists and the columns that ranking needs."""
 
-It is only a cache. Each use first catches up with the store, so other processes' writes show.
-"""
-
-import threading
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import BigInteger, and_, bindparam, func, select, type_coerce
+from sqlalchemy import and_, bindparam, func, select
 
 from nowthen.claims import Vector
 from nowthen.models.labels import SLOT_WIDTH
 from nowthen.records import Kind
+from nowthen.storage.caching import Codes, Columns, Replica
 from nowthen.storage.ledger import AnyRow, Ledger, ours
-from nowthen.storage.schema import claims, entries, memories, sources
-from nowthen.storage.scoring import PAGE, Vectors, grown, matrix
+from nowthen.storage.schema import NEVER, claims, entries, memories, raw, sources
 from nowthen.storage.scoring import Scores as Scores
+from nowthen.storage.scoring import Vectors, matrix
 from nowthen.storage.scoring import cosines as cosines
 from nowthen.storage.scoring import scales as scales
 
 Numbers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-NEVER = np.iinfo(np.int64).max
 NOBODY = 0  # The code of a missing speaker or conversation.
 KINDS: tuple[Kind, ...] = get_args(Kind)
-CACHE_BYTES = 256 << 20  # Across all of a store's brains.
 MOST_WORD_LISTS = 4096
-
-
-def _raw(column: Any, missing: int = 0) -> Any:
-    return func.coalesce(type_coerce(column, BigInteger), missing)
 
 
 def _after(table: Any, *columns: Any) -> Any:
@@ -47,7 +37,7 @@ def _after(table: Any, *columns: Any) -> Any:
 _SOURCES = _after(
     sources,
     *(sources.c[name] for name in ("speaker", "conversation", "scope", "note", "answerable")),
-    _raw(sources.c.said_at),
+    raw(sources.c.said_at),
 )
 _ENTRIES = _after(entries, *(entries.c[name] for name in ("source", "turn", "asks", "length")))
 _CLAIMS = (
@@ -58,10 +48,10 @@ _CLAIMS = (
         claims.c.key.is_not(None),
         memories.c.lead.is_not(None),
         func.coalesce(memories.c.retracted, False),
-        _raw(memories.c.valid_from),
-        _raw(memories.c.valid_to, int(NEVER)),
-        _raw(claims.c.event_from),
-        _raw(claims.c.event_to),
+        raw(memories.c.valid_from),
+        raw(memories.c.valid_to, NEVER),
+        raw(claims.c.event_from),
+        raw(claims.c.event_to),
     )
     .outerjoin(
         memories, and_(memories.c.brain == claims.c.brain, memories.c.lead == claims.c.number)
@@ -70,45 +60,16 @@ _CLAIMS = (
 )
 
 
-class Columns:
-    """Arrays of one length that grow together. Row n belongs to the record numbered n."""
-
-    def __init__(self, **types: Any) -> None:
-        self._arrays = {name: np.zeros(0, dtype) for name, dtype in types.items()}
-        self.size = 0
-
-    def __getattr__(self, name: str) -> NDArray[Any]:
-        return self._arrays[name][: self.size]
-
-    def grow(self, size: int) -> None:
-        self._arrays = {name: grown(array, size) for name, array in self._arrays.items()}
-        self.size = size
-
-    def set(self, rows: Sequence[int], **values: Any) -> None:
-        places = np.array(rows)
-        for name, column in values.items():
-            self._arrays[name][places] = column
-
-    @property
-    def bytes(self) -> int:
-        return sum(array.nbytes for array in self._arrays.values())
-
-
-class Index:
-    def __init__(self) -> None:
-        self.lock = threading.RLock()
-        self._reset((-1, -1))
-
-    def _reset(self, identity: tuple[int, int]) -> None:
-        self._identity, self.revision = identity, -1
+class Index(Replica):
+    def _clear(self) -> None:
         self._word_lists: OrderedDict[str, tuple[NDArray[np.int32], int]] = OrderedDict()
         self._last_turns: dict[int, int] = {}
         self._vectors = Vectors()
         self._word_bytes = self.count = 0
         self.mean_length = 1.0
-        self.speakers: dict[str | None, int] = {None: NOBODY}
-        self.scopes: dict[str, int] = {}
-        self._conversations: dict[str | None, int] = {None: NOBODY}
+        self.speakers: Codes[str | None] = Codes([None])
+        self.scopes: Codes[str] = Codes()
+        self._conversations: Codes[str | None] = Codes([None])
         self.sources = Columns(
             **dict.fromkeys(("speaker", "conversation", "scope", "before", "after"), np.int32),
             **dict.fromkeys(("note", "answerable", "asks"), np.bool_),
@@ -125,38 +86,28 @@ class Index:
             slot=(np.int8, SLOT_WIDTH),
         )
 
-    def catch_up(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        # A revision goes back when the database is restored, or a standby takes over.
-        if (ledger.brain, ledger.epoch) != self._identity or ledger.revision < self.revision:
-            self._reset((ledger.brain, ledger.epoch))
-        if ledger.revision == self.revision:
-            return
-        first_source, first_entry, revision = self.sources.size, self.entries.size, self.revision
-        identity, self._identity = self._identity, (-1, -1)  # If this fails, the next use reloads.
+    def _load(self, ledger: Ledger) -> None:
+        first_source, first_entry = self.sources.size, self.entries.size
         self.sources.grow(ledger.next_source)
         self.entries.grow(ledger.next_entry)
-        for page in _pages(ledger, _SOURCES, first=first_source):
+        for page in ledger.pages(_SOURCES, first=first_source):
             self._add_sources(page)
-        for page in _pages(ledger, _ENTRIES, first=first_entry):
+        for page in ledger.pages(_ENTRIES, first=first_entry):
             self._add_entries(page)
-        for page in _pages(ledger, _CLAIMS, revision=revision):
+        for page in ledger.pages(_CLAIMS, revision=self.revision):
             self._update_claims(page)
         self.count = int(np.count_nonzero(self.entries.alive))
         self.mean_length = max(float(self.entries.length.sum()) / max(self.count, 1), 1.0)
-        self._identity, self.revision = identity, ledger.revision
 
     def _add_sources(self, rows: Sequence[AnyRow]) -> None:
         numbers, speakers, conversations, scopes, note, answerable, said_at = zip(
             *rows, strict=True
         )
-        talks = [
-            self._conversations.setdefault(name, len(self._conversations)) for name in conversations
-        ]
+        talks = self._conversations.of(conversations)
         self.sources.set(
             numbers,
-            speaker=[self.speakers.setdefault(name, len(self.speakers)) for name in speakers],
-            scope=[self.scopes.setdefault(name, len(self.scopes)) for name in scopes],
+            speaker=self.speakers.of(speakers),
+            scope=self.scopes.of(scopes),
             conversation=talks,
             note=note,
             answerable=answerable,
@@ -189,9 +140,9 @@ class Index:
         self.entries.set(numbers, slot=slots, slot_scale=scales(slots), claim=True)
         self.entries.set(numbers, kind=list(map(KINDS.index, kinds)))
 
-    def similarity(self, vector: Vector) -> Scores:
+    def similarity(self, ledger: Ledger, vector: Vector) -> Scores:
         """The cosine with each entry's vector."""
-        return self._vectors.similarity(self._ledger, vector)
+        return self._vectors.similarity(ledger, vector)
 
     def closeness(self, slot: Vector) -> Scores:
         """The cosine with each claim's slot vector."""
@@ -216,10 +167,6 @@ class Index:
         return arrays + self._word_bytes + overhead
 
 
-def _pages(ledger: Ledger, query: Any, **values: int) -> Iterator[Sequence[AnyRow]]:
-    return ledger.connection.execute(query, {"this_brain": ledger.brain, **values}).partitions(PAGE)
-
-
 def best(scores: Scores, count: int, allowed: Mask | None = None) -> Numbers:
     """The places of the highest scores, highest first."""
     places = np.arange(len(scores)) if allowed is None else np.flatnonzero(allowed)
@@ -228,34 +175,3 @@ def best(scores: Scores, count: int, allowed: Mask | None = None) -> Numbers:
         top = np.argpartition(chosen, -count)[-count:]
         places, chosen = places[top], chosen[top]
     return places[np.lexsort((places, -chosen))]
-
-
-class Indexes:
-    """The indexes of the brains that were used last, within a bound on their total size."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._indexes: OrderedDict[str, Index] = OrderedDict()
-        self._sizes: dict[str, int] = {}
-        self._bytes = 0
-
-    @contextmanager
-    def locked(self, brain: str) -> Iterator[Index]:
-        """Take this before the snapshot that it catches up with, so that it is never ahead."""
-        with self._lock:
-            index = self._indexes.get(brain) or self._indexes.setdefault(brain, Index())
-            self._indexes.move_to_end(brain)
-        with index.lock:
-            yield index
-            size = index.bytes
-        with self._lock:
-            if self._indexes.get(brain) is index:
-                self._bytes += size - self._sizes.get(brain, 0)
-                self._sizes[brain] = size
-            while self._bytes > CACHE_BYTES and len(self._indexes) > 1:
-                self._bytes -= self._sizes.pop(self._indexes.popitem(last=False)[0], 0)
-
-    def drop(self, brain: str) -> None:
-        with self._lock:
-            self._indexes.pop(brain, None)
-            self._bytes -= self._sizes.pop(brain, 0)

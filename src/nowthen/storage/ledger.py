@@ -1,6 +1,6 @@
 """One transaction's view of one brain. Every statement that it runs is limited to that brain."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -24,6 +24,7 @@ from nowthen.storage.schema import brains
 
 NO_BRAIN = -1
 MOST_PARAMETERS = 900  # In one IN list; older SQLite builds allow no more than 999.
+PAGE = 1024  # Rows held at a time while a whole brain is read.
 AnyRow = Row[*tuple[Any, ...]]
 
 _COUNTERS = "revision", "epoch", "next_source", "next_entry"
@@ -79,6 +80,10 @@ class Ledger:
 
     def rows(self, statement: Executable, **values: Any) -> Sequence[AnyRow]:
         return self.connection.execute(statement, {"this_brain": self.brain, **values}).all()
+
+    def pages(self, statement: Executable, **values: Any) -> Iterator[Sequence[AnyRow]]:
+        result = self.connection.execute(statement, {"this_brain": self.brain, **values})
+        return result.partitions(PAGE)
 
     def each(self, statement: Executable, keys: Iterable[object], **values: Any) -> list[AnyRow]:
         """Runs a statement that has an `among` condition, for any number of keys."""

@@ -54,7 +54,7 @@ def _runs(memories: dict[str, Stored]) -> dict[str, Run]:
 
 def _join(ledger: Ledger, claims: list[Claim], memory_id: str) -> None:
     moved = [claim.number for claim in claims if claim.memory != memory_id]
-    ledger.update(schema.claims, "number", moved, memory=memory_id)
+    ledger.update(schema.claims, "number", moved, memory=memory_id, revision=ledger.revision)
 
 
 def _replace(ledger: Ledger, old: dict[str, Stored], new: dict[str, Stored]) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import bindparam, delete, select
 
 from nowthen.claims import Claim, Link, Message, Reading, Span, Vector
-from nowthen.storage import graph, reads
+from nowthen.storage import reads
 from nowthen.storage.ledger import Ledger, ours
 from nowthen.storage.schema import claims, entries, links, mentions, relations, sources
 
@@ -77,12 +77,6 @@ def mark_read(ledger: Ledger, source: Marked) -> None:
 def unlink(ledger: Ledger, gone: Iterable[Link]) -> None:
     for link in gone:
         ledger.run(_UNLINK, one=link.earlier, other=link.later)
-
-
-def replace_names(ledger: Ledger, claim: Claim) -> None:
-    """Stores the claim's entities and relations in the place of those that it had."""
-    graph.retag(ledger, claim.number, claim.entities, claim.relations)
-    ledger.update(claims, "number", [claim.number], revision=ledger.revision)
 
 
 def remove_claims(ledger: Ledger, numbers: Sequence[int]) -> None:

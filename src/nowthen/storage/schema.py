@@ -22,11 +22,13 @@ from sqlalchemy import (
     TypeDecorator,
     func,
     text,
+    type_coerce,
 )
 from sqlalchemy.types import UserDefinedType
 
 FORMAT = 1
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+NEVER = 2**63 - 1  # In microseconds: the end of what has not ended.
 metadata = MetaData()
 
 
@@ -45,6 +47,11 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
         return None if value is None else EPOCH + value * MICROSECOND
+
+
+def raw(moment: ColumnElement[datetime], missing: int = 0) -> ColumnElement[int]:
+    """As microseconds, for when there are too many rows to make a datetime for each."""
+    return func.coalesce(type_coerce(moment, BigInteger), missing)
 
 
 def vector_literal(vector: bytes | None) -> str | None:
@@ -144,7 +151,7 @@ claims = Table(
     required("value", Integer),
     Column("memory", Text),
     required("forgotten", Boolean),
-    required("revision", BigInteger),  # When the memory that it leads, or led, last changed.
+    required("revision", BigInteger),  # When it last changed, or the memory that it leads or led.
     required("digest", Text),
     required("text", Text),
     Column("subject", Text),

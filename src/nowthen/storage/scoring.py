@@ -1,7 +1,6 @@
 """A brain's vectors, scored exactly: in this process, or by the database where that is cheaper."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import simsimd
@@ -9,12 +8,12 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
 from nowthen.claims import Vector
-from nowthen.storage.ledger import Ledger, ours
+from nowthen.storage.caching import grown
+from nowthen.storage.ledger import PAGE, Ledger, ours
 from nowthen.storage.schema import entries
 
 Scores = NDArray[np.float32]
 
-PAGE = 4096
 # Fetching a brain's vectors costs about as much as this many scans in the database, so a brain
 # that is asked less often than this before it leaves the cache is better never fetched.
 SCANS_BEFORE_FETCHING = 8
@@ -69,15 +68,6 @@ def _scored_by_database(ledger: Ledger, vector: Vector) -> Scores:
     scores = np.zeros(ledger.next_entry, np.float32)
     scores[found["entry"]] = found["dot"] * _inverse_root(found["square"]) * scales(vector)
     return scores
-
-
-def grown(array: NDArray[Any], size: int) -> NDArray[Any]:
-    """The array, or a copy with room for `size` rows and some to spare."""
-    if len(array) >= size:
-        return array
-    larger = np.zeros((size + size // 4, *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger
 
 
 def matrix(blobs: Sequence[bytes | None], width: int) -> Vector:

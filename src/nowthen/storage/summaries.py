@@ -3,21 +3,38 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import chain
 
-from sqlalchemy import BigInteger, and_, func, or_, select, type_coerce
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import and_, func, or_, select
 
 from nowthen.storage import listing
 from nowthen.storage.ledger import AnyRow, Ledger, ours
-from nowthen.storage.schema import claims, memories, sources
+from nowthen.storage.schema import claims, memories, raw, sources
 
 GOAL_STATE, GOAL_DUE = "goal_state", "goal_due"  # In a source's metadata.
 CLOSED = ("completed", "abandoned")
 
+_SALIENT = np.dtype(
+    [
+        ("lead", np.int64),
+        ("id", object),
+        ("kind", object),
+        ("importance", float),
+        ("confidence", float),
+        ("last_said", np.int64),  # In microseconds.
+        ("pinned", bool),
+    ]
+)
+# The index alone answers this, so sources are only looked up for the few that were said again.
+_SAID_AGAIN = (
+    select(claims.c.memory).where(ours(claims)).group_by(claims.c.memory).having(func.count() > 1)
+)
 _REPEATED = (
     select(claims.c.memory, func.count(claims.c.source.distinct()).label("sources"))
-    .where(ours(claims), claims.c.memory.is_not(None))
+    .where(ours(claims), claims.c.memory.in_(_SAID_AGAIN.correlate(None)))
     .group_by(claims.c.memory)
-    .having(func.count() > 1)
 )
 _CLOSINGS = (
     select(claims.c.memory)
@@ -34,18 +51,17 @@ _CLOSINGS = (
 )
 
 
-def current(ledger: Ledger, at: datetime, scope: str) -> Sequence[AnyRow]:
-    """`last_said` is in microseconds, which spares making a datetime for every memory."""
-    return ledger.rows(
-        listing.selected("current", at, scope=scope).add_columns(
-            memories.c.id,
-            claims.c.kind,
-            claims.c.importance,
-            memories.c.confidence,
-            type_coerce(memories.c.last_said_at, BigInteger).label("last_said"),
-            memories.c.pinned,
-        )
+def current(ledger: Ledger, at: datetime, scope: str) -> NDArray[np.void]:
+    """A record for each memory, with the fields of `_SALIENT`."""
+    query = listing.selected("current", at, scope=scope).add_columns(
+        memories.c.id,
+        claims.c.kind,
+        claims.c.importance,
+        memories.c.confidence,
+        raw(memories.c.last_said_at),
+        memories.c.pinned,
     )
+    return np.fromiter(map(tuple, chain.from_iterable(ledger.pages(query))), _SALIENT)
 
 
 def repeats(ledger: Ledger) -> dict[str, int]:

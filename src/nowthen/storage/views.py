@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
 from sqlalchemy import and_, case, func, select
@@ -143,7 +143,8 @@ class View:
     def _memory(
         self, row: AnyRow, cited: list[Source], named: list[str], conflicts: list[str]
     ) -> Memory:
-        held = fading.strength(row.kind, row.importance, len(cited), row.last_said_at, self.at)
+        silent_days = (self.at - row.last_said_at) / timedelta(days=1)
+        half_life = fading.HALF_LIFE_DAYS[row.kind]
         return Memory(
             id=row.id,
             text=row.text,
@@ -159,7 +160,8 @@ class View:
             event_from=self._local(row.event_from),
             event_to=self._local(row.event_to),
             pinned=row.pinned,
-            faded=held < fading.FADED_BELOW and not row.pinned,
+            faded=not row.pinned
+            and fading.has_faded(half_life, row.importance, len(cited), silent_days),
             entities=named,
             metadata={name: value for source in cited for name, value in source.metadata.items()},
             sources=cited,

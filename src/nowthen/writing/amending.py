@@ -42,8 +42,9 @@ def edit(workings: Workings, old: Memory, message: Message) -> Memory:
 
 def pin(workings: Workings, memory_id: str, *, pinned: bool) -> None:
     with workings.writing() as ledger:
-        reads.memory(ledger, memory_id)
+        lead = reads.memory(ledger, memory_id).run.lead
         ledger.update(schema.memories, "id", [memory_id], pinned=pinned)
+        ledger.update(schema.claims, "number", [lead], revision=ledger.revision)
 
 
 def settle(workings: Workings, memory_id: str, keep: str) -> None:

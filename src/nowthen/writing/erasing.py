@@ -138,7 +138,7 @@ def _reindex(ledger: Ledger, removed: list[int], rewritten: dict[int, str]) -> N
 
 
 def _finish(workings: Workings, committed: Ledger, rewritten: dict[int, str]) -> None:
-    workings.shared.indexes.drop(workings.brain)
+    workings.shared.replicas.drop(workings.brain)
     workings.shared.database.scrub()
     if not rewritten:
         return

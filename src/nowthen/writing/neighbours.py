@@ -40,7 +40,7 @@ def nearest(index: Index, ledger: Ledger, entries: Sequence[Entry]) -> dict[Clai
     vectors, slots = np.stack([row[1] for row in batch]), np.stack([row[2] for row in batch])
     vector_scales, slot_scales = scales(vectors), scales(slots)
     sources, scopes = np.array([c.source for c in claims]), np.array([c.scope for c in claims])
-    shortlists = [_in_store(index, *row) for row in batch]
+    shortlists = [_in_store(index, ledger, *row) for row in batch]
     stored = {c.number: c for c in reads.claims_by(ledger, "number", set().union(*shortlists))}
     found = {}
     for (claim, vector, slot), shortlist in zip(batch, shortlists, strict=True):
@@ -61,7 +61,9 @@ def nearest(index: Index, ledger: Ledger, entries: Sequence[Entry]) -> dict[Clai
     return found
 
 
-def _in_store(index: Index, claim: Claim, vector: Vector, slot: Vector) -> dict[int, _Match]:
+def _in_store(
+    index: Index, ledger: Ledger, claim: Claim, vector: Vector, slot: Vector
+) -> dict[int, _Match]:
     """By the number of each memory's lead."""
     if claim.scope not in index.scopes:
         return {}
@@ -71,7 +73,7 @@ def _in_store(index: Index, claim: Claim, vector: Vector, slot: Vector) -> dict[
     allowed &= goals if claim.kind == "goal" else ~goals
     stands = ~entries.retracted & (entries.valid_to > microseconds(claim.attested_at))
     closeness = index.closeness(slot)
-    scores = closeness + index.similarity(vector)
+    scores = closeness + index.similarity(ledger, vector)
     leads = best(scores, SHORTLIST, allowed & stands).tolist()
     if claim.kind != "goal":
         leads += best(scores, PAST_SHORTLIST, allowed & ~stands).tolist()

@@ -117,7 +117,8 @@ def _nearest(index: Index, ledger: Ledger, source: Marked) -> list[Claim]:
     """The memories of other sources that are nearest to any part of this one."""
     entries, scope = index.entries, index.scopes[source.reading.message.scope]
     parts = [
-        index.similarity(v) + index.closeness(entries.slot[n]) for n, v in source.vectors.items()
+        index.similarity(ledger, v) + index.closeness(entries.slot[n])
+        for n, v in source.vectors.items()
     ]
     scores = np.max([np.zeros(entries.size, np.float32), *parts], axis=0)
     allowed = entries.leads & ~entries.keyed & ~entries.retracted

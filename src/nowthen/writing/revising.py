@@ -8,7 +8,7 @@ from nowthen.claims import SPEAKER, Claim, Entry, Judgement, Reading
 from nowthen.llm.reader import CONFIDENCE, Bearing, Finding
 from nowthen.reading.describing import Draft, describe
 from nowthen.reading.judging import comparable
-from nowthen.storage import reads, revising, writes
+from nowthen.storage import graph, reads, revising, writes
 from nowthen.storage.ledger import Ledger
 from nowthen.storage.rebuilding import rebuild
 from nowthen.storage.revising import Marked
@@ -55,7 +55,7 @@ class Revision:
         inherited = self._remove(added)
         for claim, found in self._plan.kept.items():
             if _take_names(claim, found):
-                revising.replace_names(self._ledger, claim)
+                graph.retag(self._ledger, claim.number, claim.entities, claim.relations)
             self._relink(claim, {n: b for finding in found for n, b in finding.bearings.items()})
         writes.add_entries(self._ledger, ((self._source.number, e) for e in entries.values()))
         placer = Placer(self._ledger, list(added.values()))
