@@ -3,10 +3,12 @@
 import hashlib
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, wraps
+from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +24,7 @@ Floats = NDArray[np.float32]
 Loaded = TypeVar("Loaded")
 
 ADAPTERS = Path(__file__).parent / "adapters"
-GRAPH_VERSION = 1  # Raise it when graph.py changes, so that cached graphs are rebuilt.
+GRAPH_VERSION = 2  # Raise it when graph.py changes, so that cached graphs are rebuilt.
 BATCH_TOKENS = 384  # Larger batches fall out of the processor's cache and run slower.
 _loading = threading.RLock()
 
@@ -58,11 +60,12 @@ class Encoder:
     def __init__(self, base: Base, adapter: str | None = None, *, first_only: bool = False) -> None:
         import onnxruntime
 
+        self._first_only = first_only
         self._weights = load_file(ADAPTERS / f"{adapter}.safetensors") if adapter else {}
         version = f"{GRAPH_VERSION}-{fingerprint(adapter) if adapter else base.revision[:12]}"
         path = _cache_folder() / f"{adapter or 'embedder'}-{version}.onnx"
         if not path.exists():
-            self._build(base, path, first_only)
+            self._build(base, path)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = _threads()
         options.log_severity_level = 3
@@ -76,7 +79,7 @@ class Encoder:
                 f"The cached model {path} is damaged. Delete it to rebuild it."
             ) from error
 
-    def _build(self, base: Base, path: Path, first_only: bool) -> None:
+    def _build(self, base: Base, path: Path) -> None:
         from filelock import FileLock
 
         from nowthen.models.graph import build
@@ -87,7 +90,7 @@ class Encoder:
                 if not path.exists():
                     partial = path.with_suffix(".partial")
                     partial.write_bytes(
-                        build(load_file(weights), self._weights, first_only=first_only)
+                        build(load_file(weights), self._weights, first_only=self._first_only)
                     )
                     partial.replace(path)
         except (SafetensorError, KeyError) as error:
@@ -106,20 +109,31 @@ class Encoder:
         return lambda x: x @ weight + bias
 
     def states(self, inputs: Sequence[Input]) -> list[Floats]:
-        """The last hidden states of each input, without padding."""
+        """The last hidden states of each input: a row for each token, or for the first only."""
         found: dict[int, Floats] = {}
         for batch in _batches(inputs):
-            longest = len(inputs[batch[-1]].ids)
-            ids, marks, real = np.zeros((3, len(batch), longest), np.int32)
-            for row, number in enumerate(batch):
-                size = len(inputs[number].ids)
-                ids[row, :size], marks[row, :size] = inputs[number].ids, inputs[number].marks
-                real[row, :size] = 1
-            places = np.arange(longest, dtype=np.int32)
-            feed = {"ids": ids, "marks": marks, "real": real, "places": places}
-            for number, states in zip(batch, self._session.run(None, feed)[0], strict=True):
-                found[number] = states[: len(inputs[number].ids)]
+            feed = _feed([inputs[number] for number in batch])
+            states = self._session.run(None, feed)[0]
+            starts = range(len(batch)) if self._first_only else feed["grid"][:, 0].tolist()
+            for number, (start, stop) in zip(batch, pairwise([*starts, len(states)]), strict=True):
+                found[number] = states[start:stop]
         return [found[number] for number in range(len(inputs))]
+
+
+def _feed(batch: Sequence[Input]) -> dict[str, NDArray[np.int32]]:
+    """See graph.py. The longest input comes last."""
+    longest = len(batch[-1].ids)
+    feed: dict[str, list[Any]] = defaultdict(list)
+    for row, one in enumerate(batch):
+        first, size = len(feed["ids"]), len(one.ids)
+        padding = [0] * (longest - size)
+        feed["ids"] += one.ids
+        feed["marks"] += one.marks
+        feed["places"] += range(size)
+        feed["cells"] += range(row * longest, row * longest + size)
+        feed["grid"].append([*range(first, first + size), *padding])
+        feed["real"].append([1] * size + padding)
+    return {name: np.array(values, np.int32) for name, values in feed.items()}
 
 
 def _batches(inputs: Sequence[Input]) -> Iterator[list[int]]:

@@ -1,4 +1,9 @@
-"""Builds an int8 ONNX encoder from base weights and an adapter, with no PyTorch."""
+"""Builds an int8 ONNX encoder from base weights and an adapter, with no PyTorch.
+
+A batch is one row of tokens, text after text, so that no layer works on padding. Only attention
+sees it as a grid: `grid` gives each cell's token, `real` marks the cells that are not padding,
+and `cells` gives each token's cell.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -33,7 +38,7 @@ class _Graph:
 
     def constant(self, value: NDArray[Any]) -> str:
         name = f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        self.constants.append(numpy_helper.from_array(np.asarray(value, order="C"), name))
         return name
 
     def embed(self) -> str:
@@ -54,7 +59,8 @@ class _Graph:
             self.adapter.get(f"{adapter_name}.{part}", self.base[f"{base_name}.LayerNorm.{part}"])
             for part in ("weight", "bias")
         )
-        return self.fused("SkipLayerNormalization", x, skip, scale, shift, epsilon=1e-12)
+        # The fused SkipLayerNormalization is not vectorised, and takes six times as long.
+        return self.op("LayerNormalization", self.op("Add", x, skip), scale, shift, epsilon=1e-12)
 
     def linear(self, x: str, base_names: list[str], adapter_name: str) -> str:
         weight = np.concatenate([self.base[f"{name}.weight"] for name in base_names])
@@ -69,18 +75,27 @@ class _Graph:
         base, ours = f"encoder.layer.{number}", f"encoder.layers.{number}"
         projections = [f"{base}.attention.self.{name}" for name in ("query", "key", "value")]
         packed = self.linear(x, projections, f"{ours}.attend")
-        query, key, value = (self.part(packed, 2, n * WIDTH, (n + 1) * WIDTH) for n in range(3))
+        attended = self.attend(packed, first_only=first_only)
         if first_only:
-            query, x = self.part(query, 1, 0, 1), self.part(x, 1, 0, 1)
-        attended = self.fused("MultiHeadAttention", query, key, value, "", "real", num_heads=HEADS)
+            x = self.op("Gather", x, self.op("Gather", "grid", np.array(0), axis=1))
         mixed = self.linear(attended, [f"{base}.attention.output.dense"], f"{ours}.mix")
         x = self.normalise(mixed, x, f"{base}.attention.output", f"{ours}.mix_norm")
         wide = self.fused("Gelu", self.linear(x, [f"{base}.intermediate.dense"], f"{ours}.widen"))
         narrow = self.linear(wide, [f"{base}.output.dense"], f"{ours}.narrow")
         return self.normalise(narrow, x, f"{base}.output", f"{ours}.narrow_norm")
 
-    def part(self, x: str, axis: int, start: int, end: int) -> str:
-        return self.op("Slice", x, np.array([start]), np.array([end]), np.array([axis]))
+    def attend(self, packed: str, *, first_only: bool) -> str:
+        asking = self.op("Gather", "grid", np.array([0]), axis=1) if first_only else "grid"
+        query, key, value = (
+            self.op("Gather", self.part(packed, n * WIDTH, (n + 1) * WIDTH), grid)
+            for n, grid in enumerate((asking, "grid", "grid"))
+        )
+        attended = self.fused("MultiHeadAttention", query, key, value, "", "real", num_heads=HEADS)
+        rows = self.op("Reshape", attended, np.array([-1, WIDTH]))
+        return rows if first_only else self.op("Gather", rows, "cells")
+
+    def part(self, x: str, start: int, end: int) -> str:
+        return self.op("Slice", x, np.array([start]), np.array([end]), np.array([1]))
 
 
 def _quantise(rows: NDArray[Any], largest: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
@@ -96,14 +111,13 @@ def build(base: Weights, adapter: Weights, *, first_only: bool) -> bytes:
         x = graph.layer(x, number, first_only=first_only and number == LAYERS - 1)
     inputs = [
         helper.make_tensor_value_info(name, TensorProto.INT32, shape)
-        for name, shape in (
-            ("ids", ["texts", "tokens"]),
-            ("marks", ["texts", "tokens"]),
-            ("real", ["texts", "tokens"]),
-            ("places", ["tokens"]),
+        for names, shape in (
+            ("ids marks places cells", ["tokens"]),
+            ("grid real", ["texts", "longest"]),
         )
+        for name in names.split()
     ]
-    output = helper.make_tensor_value_info(x, TensorProto.FLOAT, ["texts", "states", WIDTH])
+    output = helper.make_tensor_value_info(x, TensorProto.FLOAT, ["states", WIDTH])
     model = helper.make_model(
         helper.make_graph(graph.nodes, "encoder", inputs, [output], graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
