@@ -4,7 +4,6 @@ import re
 import shlex
 import shutil
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -13,15 +12,14 @@ from packaging.requirements import Requirement
 from nowthen.extras import MissingExtraError, needs
 
 ROOT = Path(__file__).parents[2]
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-EXTRAS = PROJECT["optional-dependencies"]
+EXTRAS = importlib.metadata.metadata("nowthen").get_all("Provides-Extra")
 
 
 def declared(extra):
-    for requirement in map(Requirement, EXTRAS[extra]):
-        if requirement.name == "nowthen":
-            yield from (inner for name in requirement.extras for inner in declared(name))
-        else:
+    """As installed, which in a checkout may be behind pyproject.toml."""
+    for requirement in map(Requirement, importlib.metadata.requires("nowthen")):
+        if requirement.marker and requirement.marker.evaluate({"extra": extra}):
+            requirement.marker = None
             yield requirement
 
 
@@ -50,6 +48,7 @@ def test_the_command_installs_the_extras_packages_into_this_environment(extra, i
 
     assert words[:4] == ["/my env/bin/python", "-m", "pip", "install"]
     assert set(map(Requirement, words[4:])) == set(declared(extra))
+    assert not [word for word in words if word.startswith("nowthen")]
 
 
 def test_an_environment_without_pip_still_gets_a_command_that_works(installers):
