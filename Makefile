@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# macOS comes with Python 3.9, and an environment keeps the Python that first made it.
+TOO_OLD := nowthen needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.13
 
 .PHONY: demo test lint bench train
 
@@ -25,6 +27,7 @@ train: .venv-train/ready
 	.venv-train/bin/python -m training $(ARGS)
 
 $(VENV)/core: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "$(TOO_OLD)")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python $(INSTALL) --editable .
 	touch $@
