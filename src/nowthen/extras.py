@@ -36,7 +36,7 @@ def _install_command(packages: list[str]) -> str:
     from importlib.util import find_spec
     from shutil import which
 
-    python = _python()
+    python = interpreter()
     quoted = " ".join(f'"{package}"' for package in packages)  # cmd.exe has no single quotes.
     if find_spec("pip"):
         return f"{python} -m pip install {quoted}"
@@ -45,8 +45,8 @@ def _install_command(packages: list[str]) -> str:
     return f"{python} -m ensurepip && {python} -m pip install {quoted}"
 
 
-def _python() -> str:
-    """The running interpreter, as a shell takes it."""
+def interpreter() -> str:
+    """The running Python, as a shell takes it."""
     if sys.platform == "win32":
         return f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return shlex.quote(sys.executable)

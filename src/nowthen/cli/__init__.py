@@ -68,6 +68,8 @@ def overview() -> str:
 
 
 def run(arguments: list[str]) -> int:
+    if arguments[1:] and arguments[0] == "help":
+        arguments = [*arguments[1:], "--help"]
     name = arguments[0] if arguments else "--help"
     if name in ("--help", "-h", "help", "--version"):
         print(f"nowthen {__version__}" if name == "--version" else overview())
@@ -103,5 +105,17 @@ def main() -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # As in `nowthen list | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return DONE
+    except OSError as error:  # As when the output is sent to a full disk.
+        print(f"error: {error}. The command did not finish.", file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
+        return FAILED
+
+
+def _drop_output() -> None:
+    """Or Python would try to write the rest again as it exits, and fail with a message."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -109,6 +109,6 @@ def erase(
         raise InputError(f"This would destroy the brain {brain!r}. Add --yes to go ahead.")
     if not yes:
         typer.confirm(f"Destroy everything in the brain {brain!r}?", abort=True, err=True)
-    with options.opened(store, brain) as memory:
+    with options.existing(store, brain) as memory:
         memory.erase()
     _report(f"The brain {brain!r} is erased.", {"erased": brain}, as_json)

@@ -54,7 +54,7 @@ def chat(
         _note(WEB_NOTICE if web else "Web search is off.")
         _note(HELP)
         for line in _lines():
-            if line == "/quit":
+            if line in ("/quit", "/exit"):
                 break
             session.take(line)
     if session.failed and not sys.stdin.isatty():

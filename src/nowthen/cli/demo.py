@@ -1,10 +1,12 @@
 """`nowthen demo`: two short stories on a temporary store. Every answer is computed."""
 
 from pathlib import Path
+from shutil import which
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import nowthen
+from nowthen import extras
 from nowthen.cli import options, output
 
 if TYPE_CHECKING:
@@ -28,7 +30,12 @@ def demo() -> None:
     with TemporaryDirectory() as folder, nowthen.open(Path(folder, "demo.db")) as store:
         _a_new_car(store.brain("alice"))
         _two_notes(store.brain("monorepo"))
-    output.say("\nNow try your own: ", ('nowthen remember "I keep bees"', "bold"))
+    output.say("\nNow try your own: ", (f'{_command()} remember "I keep bees"', "bold"))
+
+
+def _command() -> str:
+    """`make demo` installs into an environment that is not on the path."""
+    return "nowthen" if which("nowthen") else f"{extras.interpreter()} -m nowthen"
 
 
 def _a_new_car(brain: "Brain") -> None:

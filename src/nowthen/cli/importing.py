@@ -1,5 +1,6 @@
 """The command that imports files."""
 
+import glob
 import os
 import sys
 import tempfile
@@ -54,7 +55,7 @@ def import_(
     with _opened(store, dry_run=dry_run) as opened, _watching(as_json=as_json) as progress:
         report = import_files(
             opened,
-            paths,
+            _expanded(paths) if sys.platform == "win32" else paths,
             brain=brain,
             scope=scope,
             at=at,
@@ -66,6 +67,15 @@ def import_(
         raise InputError("There is no file of a known format there. Nothing was imported.")
     if set(report.skipped) == {"unreadable"} and not report.imported:
         raise InputError("No item could be read. Nothing was imported.")
+
+
+def _expanded(paths: list[str]) -> list[str]:
+    """The shells of Windows leave wildcards to the program."""
+    found: list[str] = []
+    for path in paths:
+        matches = [] if os.path.lexists(path) else glob.glob(path)  # noqa: PTH207
+        found += sorted(matches) or [path]
+    return found
 
 
 @contextmanager

@@ -38,6 +38,18 @@ def opened(store: str | None, brain: str) -> Iterator["Brain"]:
         yield open_store.brain(brain)
 
 
+@contextmanager
+def existing(store: str | None, brain: str) -> Iterator["Brain"]:
+    """As `opened`, but a mistyped name must not pass for a brain with nothing to say."""
+    with nowthen.open(store) as open_store:
+        memory = open_store.brain(brain)
+        known = memory.name in open_store.brains()
+        yield memory
+    if not known:
+        note = f"note: The store had no brain {brain!r}. `nowthen brains` lists them."
+        print(note, file=sys.stderr)
+
+
 def metadata(text: str | None) -> Any:
     try:
         return None if text is None else json.loads(text)

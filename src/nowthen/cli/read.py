@@ -33,7 +33,7 @@ def recall(
 ) -> None:
     """Answer a question, or say that it was never told."""
     asked = options.text_or_stdin(question)
-    with options.opened(store, brain) as memory:
+    with options.existing(store, brain) as memory:
         found = memory.recall(asked, at=at, as_of=as_of, scope=scope, limit=limit)
     if as_json:
         output.show_json(found)
@@ -62,7 +62,7 @@ def search(
 ) -> None:
     """Rank memories and turns, past ones too."""
     words, wanted = options.text_or_stdin(query), options.metadata(metadata)
-    with options.opened(store, brain) as memory:
+    with options.existing(store, brain) as memory:
         hits = memory.search(
             words, as_of=as_of, scope=scope, kind=kind, metadata=wanted, limit=limit, rerank=rerank
         )

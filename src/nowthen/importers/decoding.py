@@ -34,6 +34,8 @@ def decoded(stream: IO[bytes]) -> TextIO:
     """Every kind of line ending is read as a newline."""
     sample = stream.read(SAMPLE)
     stream.seek(0)
+    if sample.startswith(b"SQLite format 3\0"):
+        raise InputError("It is a database. If it is a store or a backup, point --store at it.")
     if wide := _wide_encoding(sample):
         return io.TextIOWrapper(stream, wide, "replace")
     if len(_CONTROL.findall(sample)) > max(len(sample) / 100, 1) or sample.startswith(b"%PDF-"):
