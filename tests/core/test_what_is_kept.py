@@ -190,3 +190,10 @@ def test_no_part_of_a_note_is_lost_to_its_markup(brain):
 
     kept = " ".join(texts(brain.memories()))
     assert "Never deploy on Fridays" in kept and "Log them." in kept
+
+
+def test_the_scrap_of_an_opening_phrase_is_no_memory(brain):
+    brain.observe("Just so you know, Bram owns a Prius!")
+
+    [memory] = brain.memories()
+    assert "Bram owns a Prius" in memory.text

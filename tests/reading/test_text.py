@@ -51,6 +51,14 @@ def test_sentences_do_not_end_at_abbreviations_versions_or_code():
     ]
 
 
+def test_a_question_word_begins_a_clause_unless_it_completes_one():
+    def clauses(text):
+        return [text[a:b] for a, b in layout.clauses(text, (0, len(text)))]
+
+    assert clauses("I'm vegan what should I cook") == ["I'm vegan", "what should I cook"]
+    assert clauses("Tea is what I drink") == ["Tea is what I drink"]
+
+
 @given(st.lists(st.sampled_from(["a", "Dr.", ". ", " ", "\n", "`", "。", "x" * 500])).map("".join))
 def test_splitting_loses_nothing_but_space(text):
     pieces = [text[a:b] for a, b in layout.sentences(text, (0, len(text)))]

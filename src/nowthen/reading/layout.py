@@ -24,7 +24,7 @@ _CODE_SPAN = re.compile(r"`[^`\n]{1,300}`")
 _JOINER = r"(?:and|but|so|because|since|though|although|plus|also|btw|anyway|as|while|which|cos|bc)"
 _CLAUSE_END = re.compile(
     rf"(?:[,;:]|\.\.\.|…|\s[-–—])\s+(?:{_JOINER},?\s+)?|\s{_JOINER}\s+|—"
-    r"|\s(?=(?:can|could|would) (?:you|u)\b|(?:what|how|any)\w* )",
+    r"|(?<! is)(?<! was)(?<!['’]s)\s(?=(?:can|could|would) (?:you|u)\b|(?:what|how|any)\w* )",
     re.IGNORECASE,
 )
 

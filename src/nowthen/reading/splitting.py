@@ -33,7 +33,7 @@ def cut(analysis: Analysis, *, keep_all: bool) -> list[Span]:
                 open_claim = spans[-1] = (open_claim[0], clause[1])
             else:
                 spans.append(open_claim := clause)
-    return spans
+    return [span for span in spans if keep_all or terms(text[slice(*span)])]
 
 
 def _is_kept(clause: str, tags: Floats) -> bool:
