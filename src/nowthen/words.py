@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Set
 
 import Stemmer
 
@@ -55,6 +56,11 @@ def specifics(text: str) -> set[str]:
     """The terms of names, numbers and code, which a true repeat cannot add."""
     found = re.findall(r"`[^`]+`|(?<!\S)\S*\d\S*|(?<=[\w,;] )[A-Z][\w-]+", text)
     return set(terms(" ".join(found)))
+
+
+def overlap(one: Set[str], other: Set[str]) -> float:
+    """The share of the shorter text's terms that the longer has too."""
+    return len(one & other) / max(min(len(one), len(other)), 1)
 
 
 def first_person(text: str) -> bool:

@@ -56,7 +56,7 @@ class Aliases:
         self._ids: dict[tuple[str, str | None], str] = {}
         self._rulings = rulings
         for stored, speaker, entity_type, count in spellings:
-            self._add(names.written(stored, speaker), entity_type, count)
+            self._add(stored, speaker, entity_type, count)
         self._steps = self._by_spelling() | self._by_first_name() | self._by_brain(brain)
         self._in_claim: dict[tuple[int, str], str] = {}
         self._holders: dict[str, list[tuple[str, Said]]] = defaultdict(list)
@@ -150,16 +150,18 @@ class Aliases:
         entities = {self._follow(holder, at, None, (*passed, name)) for holder in holders}
         return min(holders) if len(entities) == 1 else post
 
-    def _add(self, written: str, entity_type: str | None, count: int) -> None:
+    def _add(self, stored: str, speaker: str | None, entity_type: str | None, count: int) -> None:
+        written = names.written(stored, speaker)
         name_key = names.key(written)
-        name = self.names.setdefault(_id(name_key), Name(name_key))
+        name_id = self._ids[stored, speaker] = _id(name_key)
+        name = self.names.get(name_id) or self.names.setdefault(name_id, Name(name_key))
         name.written[written] += count
         if entity_type:
             name.types[entity_type] += count
         role = names.role(written, entity_type or "person")
         name.role = name.role or role
         if role and role.owner:
-            self._add(role.owner, None, count)
+            self._add(role.owner, None, None, count)
 
     def _by_spelling(self) -> dict[str, str]:
         return {

@@ -9,7 +9,7 @@ import numpy as np
 
 from nowthen.models import labels
 from nowthen.models.encoder import Floats
-from nowthen.words import specifics, terms
+from nowthen.words import overlap, specifics, terms
 
 Pairs = Sequence[tuple[str, str]]
 
@@ -30,7 +30,7 @@ def ending(pairs: Pairs, logits: Floats, backwards: Floats, closeness: Sequence[
 def _between_claims(earlier: str, later: str) -> list[float]:
     first, second = set(terms(earlier)), set(terms(later))
     names = specifics(earlier), specifics(later)
-    shared = len(first & second) / max(min(len(first), len(second)), 1)
+    shared = overlap(first, second)
     # In one sentence frame, a change alters the value alone. Another subject alters a plain word.
     forks = bool(first - second - names[0]) and bool(second - first - names[1])
     new_values = bool(names[0] - second) and bool(names[1] - first)

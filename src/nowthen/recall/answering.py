@@ -35,7 +35,7 @@ class Answerer:
             else:
                 asked = set(terms(self.question.plain))
                 asked = {term for term in asked if len(term) > 1} or asked
-                shared = len(asked & set(terms(candidate.text))) / max(len(asked), 1)
+                shared = len(asked & candidate.terms) / max(len(asked), 1)
                 candidate.chance = candidate.trace.scores["keywords"] = min(1.5 * shared, 0.9)
         for candidate, chance in zip(readable, self.chances([[c] for c in readable]), strict=True):
             # Reasons are seldom given, and a made-up one misleads, so it takes more to find one.

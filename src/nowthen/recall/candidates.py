@@ -8,7 +8,7 @@ import numpy as np
 
 from nowthen.claims import Claim, Link, Run, Vector
 from nowthen.recall import search
-from nowthen.recall.conversation import TOLD_LATER
+from nowthen.recall.conversation import told_about
 from nowthen.recall.question import Question
 from nowthen.recall.relevance import Relevance, holding, in_scope, of_sources, relevance
 from nowthen.records import Considered
@@ -17,13 +17,12 @@ from nowthen.storage.index import NOBODY, Index, Mask, Scores, best
 from nowthen.storage.schema import microseconds
 from nowthen.storage.views import View
 from nowthen.timeline.runs import rivals
+from nowthen.words import terms
 
 HELD, OTHERS, BY_WORDS, TURNS, RIVALS = 5, 2, 2, 4, 3  # Each costs a run of the pair model.
 WORD_WEIGHT, SLOT_WEIGHT, SPEAKER_WEIGHT, PERIOD_WEIGHT = 0.6, 0.8, 0.25, 0.4
-ALWAYS_READ, WITHIN = (
-    4,
-    0.75,
-)  # Any further one that is this far behind the best is not worth a run.
+# Past the first few, one that is this far behind the best is not worth a run.
+ALWAYS_READ, WITHIN = 4, 0.75
 UNRELATED = 0.1  # The pair model has seen few texts this far from a question, and guesses wildly.
 
 
@@ -38,9 +37,9 @@ class Candidate:
     claim: Claim | None = None
     run: Run | None = None
     closeness: float
+    terms: frozenset[str]
     trace: Considered
     chance: float = 0.0  # That it answers.
-    bridges: list["Candidate"] = field(default_factory=list)  # What links it to the question.
 
 
 @dataclass(slots=True)
@@ -95,6 +94,7 @@ class Field:
             claim=claim,
             run=run,
             closeness=closeness,
+            terms=frozenset(terms(text)),
             trace=trace,
         )
 
@@ -108,10 +108,8 @@ def gather(
     limit: int,
 ) -> Field:
     entries, seen = index.entries, in_scope(index, scope)
-    scored, closeness = (
-        relevance(index, view.ledger, question.plain, vectors[0]),
-        index.closeness(vectors[1]),
-    )
+    scored = relevance(index, view.ledger, question.plain, vectors[0])
+    closeness = index.closeness(vectors[1])
     total = scored.cosine + SLOT_WEIGHT * closeness
     total += scored.bm25 * np.float32(WORD_WEIGHT / max(sum(scored.weights.values()), 1))
     if scored.speakers:
@@ -132,7 +130,7 @@ def gather(
             & (entries.event_to > start)
         )
         about &= entries.event_from != entries.event_to
-        told = (start <= said) & (said < end + TOLD_LATER)
+        told = told_about(said, question.period)
         total += PERIOD_WEIGHT * (about | told)
         in_time, turns = (
             seen & (holding(index, start, end - 1) | about | (told & held)),

@@ -9,6 +9,7 @@ from nowthen.reading import dates
 from nowthen.reading.effect import is_long_past
 from nowthen.reading.moments import TICK
 from nowthen.recall.candidates import Candidate
+from nowthen.recall.conversation import TOLD_LATER
 from nowthen.recall.question import Question
 from nowthen.records import Status
 from nowthen.timeline import runs
@@ -22,14 +23,13 @@ COULD_ANSWER = 0.04  # Enough for a memory to take the place of a rival that ans
 BORROWED = 0.65  # The least share of that rival's chance that it then gets.
 RANK_WEIGHT = 0.1
 ASIDE = 0.05  # For a sentence that meets the question only through the subject that it carries.
-TOLD_LATER = timedelta(days=7)
-# These ask about one value's own circumstances, which its rivals do not share.
 _POINTER = re.compile(
     r"(?:this|that|it)(?: \w+)? (?:supersedes|replaces|overrides|takes the place of) "
     r"(?:the|our|my|any|all) (?:old|earlier|previous|former|prior)\b",
     re.IGNORECASE,
 )
 _USED_TO = re.compile(r"(?!.*\b(?:but|now)\b).*\b(?:i|we) used to .*", re.IGNORECASE)
+# These ask about one value's own circumstances, which its rivals do not share.
 _ABOUT_THE_VALUE = re.compile(r"^\W*(?:why|how come|when did|how long)\b", re.IGNORECASE)
 
 
@@ -174,7 +174,7 @@ def _before(
             candidate for candidate in past if candidate is past[0] or candidate in mates[past[0]]
         ]
         anchor = set(terms(question.anchor))
-        named = {c: len(anchor & set(terms(c.text))) for c in (past[0], *mates[past[0]])}
+        named = {c: len(anchor & c.terms) for c in (past[0], *mates[past[0]])}
         if most := max(named.values()):
             limit = min(began(candidate) for candidate, count in named.items() if count == most)
             past = [candidate for candidate in past if began(candidate) < limit] or past
@@ -185,7 +185,7 @@ def _before(
         for candidate in answering
         if status(candidate, question.at) == "current" and _looks_back(candidate.text, question)
     ]
-    exact = [c for c in recollections if question.mode == "first" and "first" in terms(c.text)]
+    exact = [c for c in recollections if question.mode == "first" and "first" in c.terms]
     return exact + past + [candidate for candidate in recollections if candidate not in exact]
 
 

@@ -3,11 +3,13 @@
 The turn that answers often shares no word with the query: the turn before it asked the question.
 """
 
+from datetime import timedelta
+
 import numpy as np
 
 from nowthen.claims import Period
-from nowthen.storage.index import NOBODY, Index, Numbers, Scores
-from nowthen.storage.schema import microseconds
+from nowthen.storage.index import NOBODY, Index, Mask, Numbers, Scores
+from nowthen.storage.schema import MICROSECOND, microseconds
 
 # Added, in standard deviations of relevance. People open with their news, and a turn that gave a
 # memory or is long says more than one that asks.
@@ -15,7 +17,7 @@ NAMED_SPEAKER, IN_PERIOD = 5.0, 6.0
 OPENS, GAVE_A_MEMORY, LOG_LENGTH, ASKS = 1.0, 0.7, 1.0, -0.5
 # Shares of other turns' relevance.
 QUESTION_BEFORE, REPLY_AFTER, TWO_AWAY, BEST_IN_CONVERSATION = 0.45, 0.25, 0.2, 0.35
-TOLD_LATER = 7 * 86_400 * 10**6  # People report a thing for some days after it happens.
+TOLD_LATER = timedelta(days=7)  # People report a thing for some days after it happens.
 
 
 def rank_sources(
@@ -37,9 +39,14 @@ def rank_sources(
     if speakers:
         total += NAMED_SPEAKER * np.isin(sources.speaker[near], speakers)
     if period is not None:
-        said, start, end = sources.said_at[near], *map(microseconds, (period.start, period.end))
-        total += IN_PERIOD * ((start <= said) & (said < end + TOLD_LATER))
+        total += IN_PERIOD * told_about(sources.said_at[near], period)
     return near, own[near], total
+
+
+def told_about(said: Numbers, period: Period) -> Mask:
+    """Whether what was said at these times may report something that happened in a period."""
+    start, end = microseconds(period.start), microseconds(period.end)
+    return (start <= said) & (said < end + TOLD_LATER // MICROSECOND)
 
 
 def _context(index: Index, turns: Numbers, own: Scores) -> Scores:

@@ -87,11 +87,9 @@ def _record(found: Field, path: Path, chance: float) -> None:
 
 def _covered(found: Field, memories: Sequence[Candidate]) -> float:
     """The share of the question's wording that they hold, with rare terms counting most."""
-    held, weights = (
-        {term for memory in memories for term in terms(memory.text)},
-        found.scored.weights,
-    )
-    return sum(weights[term] for term in held & weights.keys()) / max(sum(weights.values()), 1e-6)
+    weights = found.scored.weights
+    held = (weight for term, weight in weights.items() if any(term in m.terms for m in memories))
+    return sum(held) / max(sum(weights.values()), 1e-6)
 
 
 def _promise(found: Field, path: Path) -> float:

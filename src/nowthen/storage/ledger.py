@@ -24,7 +24,8 @@ from nowthen.storage.schema import brains
 
 NO_BRAIN = -1
 MOST_PARAMETERS = 900  # In one IN list; older SQLite builds allow no more than 999.
-PAGE = 1024  # Rows held at a time while a whole brain is read.
+# Rows held at a time while a whole brain is read. More would keep waking Python's collector.
+PAGE = 256
 AnyRow = Row[*tuple[Any, ...]]
 
 _COUNTERS = "revision", "epoch", "next_source", "next_entry"

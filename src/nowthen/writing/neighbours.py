@@ -12,7 +12,7 @@ from nowthen.storage import reads
 from nowthen.storage.index import KINDS, Index, best, cosines, scales
 from nowthen.storage.ledger import Ledger
 from nowthen.storage.schema import microseconds
-from nowthen.words import terms
+from nowthen.words import overlap, terms
 
 SHORTLIST, PAST_SHORTLIST = 6, 2  # By vectors, from the memories that stand and those that ended.
 ALWAYS_JUDGED, MOST_JUDGED = 3, 4  # Each costs a run of the pair model.
@@ -89,9 +89,7 @@ def _closest(claim: Claim, matches: dict[Claim, _Match]) -> list[Neighbour]:
     scores = {}
     for other, match in matches.items():
         if (match.closeness > floor or match.last) and comparable(claim, other):
-            theirs = set(terms(other.text))
-            shared = len(own & theirs) / max(min(len(own), len(theirs)), 1)
-            scores[other] = match.score + WORD_WEIGHT * shared
+            scores[other] = match.score + WORD_WEIGHT * overlap(own, set(terms(other.text)))
     ranked = sorted(scores, key=lambda other: -scores[other])
     return [
         Neighbour(other, match.closeness, match.past, match.last)
