@@ -35,6 +35,7 @@ def measure(page) -> dict[str, dict[str, float]]:
         "conflicts": (lambda: page.goto("/#/conflicts"), ".empty"),
         "graph": (lambda: page.goto("/#/graph"), ".relations"),
         "profile": (lambda: page.goto("/#/profile"), ".group"),
+        "graph again": (lambda: page.goto("/#/graph"), ".relations"),
     }
     seconds = {}
     for name, (act, result) in steps.items():

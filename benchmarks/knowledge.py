@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import nowthen
@@ -43,10 +44,11 @@ def reading(number: int, names: int, chance: random.Random) -> Reading:
     return Reading(message=message, text=text, said_at=at, entries=[entry])
 
 
-def fill(brain: nowthen.Brain, count: int) -> None:
-    chance, names = random.Random(0), max(count // MEMORIES_PER_NAME, 3)
-    for start in range(0, count, BATCH):
-        readings = [reading(n, names, chance) for n in range(start, min(start + BATCH, count))]
+def fill(brain: nowthen.Brain, count: int, first: int = 0) -> None:
+    stop = first + count
+    chance, names = random.Random(first), max(stop // MEMORIES_PER_NAME, 3)
+    for start in range(first, stop, BATCH):
+        readings = [reading(n, names, chance) for n in range(start, min(start + BATCH, stop))]
         claims = [claim for one in readings for claim in one.claims]
         with workings(brain).writing() as ledger:
             sources = writes.add_sources(ledger, readings)
@@ -67,14 +69,17 @@ def measure(count: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, nowthen.open(Path(folder) / "memory.db") as store:
         brain = store.brain()
         fill(brain, count)
+        overview = partial(brain.graph.overview, limit=100)
         calls = {
+            "graph.overview, the first call": overview,
+            "graph.overview": overview,
+            "graph.overview, after a write": lambda: (fill(brain, 1, count), overview()),
             "briefing": lambda: brain.briefing("Tool1"),
             "profile": brain.profile,
             "goals.list": brain.goals.list,
             "graph.entity": lambda: brain.graph.entity("Person1"),
             "graph.neighbours": lambda: brain.graph.neighbours("Person1"),
             "graph.path": lambda: brain.graph.path("Person1", "Person2"),
-            "graph.overview": lambda: brain.graph.overview(limit=100),
             "entities": brain.entities,
             "relations": brain.relations,
         }

@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks.stores import STORES, open_store
 
-QUERIES, SECONDS_A_MEASURE = 300, 20
+QUERIES, ROUND, SECONDS_A_MEASURE = 300, 30, 20
 SHORT_SENTENCE = "Which car do I drive these days?"
 Figures = dict[str, float]
 
@@ -36,6 +36,17 @@ def timed(action: Callable[[Any], object], inputs: Iterable[Any]) -> list[float]
 
 def spread(name: str, times: list[float]) -> Figures:
     return {f"{name} p50": median(times), f"{name} p95": quantiles(times, n=20)[-1]}
+
+
+def in_embeddings(name: str, action: Callable[[str], object], inputs: list[str]) -> Figures:
+    """Takes turns with the bare encoder, since a shared machine's speed drifts within a run."""
+    from nowthen.models.embedder import LocalEmbedder
+
+    times, unit = [], []
+    for start in range(0, len(inputs), ROUND):
+        times += timed(action, inputs[start : start + ROUND])
+        unit += timed(LocalEmbedder().embed, [[SHORT_SENTENCE]] * ROUND)
+    return spread(name, times) | {f"{name} in embeddings": median(times) / median(unit)}
 
 
 def process_time(*arguments: str) -> float:
@@ -76,7 +87,7 @@ def search(name: str, root: Path, size: int) -> Figures:
         raise RuntimeError(f"{name} did not give ten results")
     figures = spread("search", timed(store.search, questions))
     if name == "nowthen":
-        figures |= spread("recall", timed(store.brain.recall, questions))
+        figures |= in_embeddings("recall", store.brain.recall, questions)
     return figures | {"peak MB": peak_megabytes()}
 
 
@@ -86,7 +97,7 @@ def observe(name: str, root: Path, size: int) -> Figures:
     with TemporaryDirectory(dir=root) as copy:
         shutil.copytree(root / name, Path(copy, name))
         brain = open_store(name, Path(copy)).brain
-        return spread("observe", timed(brain.observe, texts.new_facts(QUERIES)))
+        return in_embeddings("observe", brain.observe, texts.new_facts(QUERIES))
 
 
 def encoder(name: str, root: Path, size: int) -> Figures:
