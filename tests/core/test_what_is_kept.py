@@ -197,3 +197,11 @@ def test_the_scrap_of_an_opening_phrase_is_no_memory(brain):
 
     [memory] = brain.memories()
     assert "Bram owns a Prius" in memory.text
+
+
+def test_asking_to_forget_a_fact_does_not_say_it_once_more(brain):
+    brain.observe("I have a cat.")
+    asked = brain.observe("Please forget that I have a cat")
+
+    assert "`forget`" in asked.reason and texts(brain.sources()) == ["I have a cat."]
+    assert brain.observe("Forget that, I live in York now").changes

@@ -36,6 +36,8 @@ _OPT_OUT = re.compile(
     r"|(?<!n't )(?<!nt )(?<!not )\bforget (?:i|what|that|this|it)\b|off the record",
     re.IGNORECASE,
 )
+# It restates what it wants gone, so keeping it would add a source to that very memory.
+_FORGET_THAT = re.compile(r"\W*(?:please )?forget that (?:i|my|we|our)\b[^,.;:]*\W*", re.IGNORECASE)
 
 PreviousTurn = Callable[[Message], str | None]
 
@@ -133,6 +135,8 @@ def _must_drop(reading: Reading, analyses: list[Analysis]) -> str | None:
         if any(a.chance("secret") > SURE and REDACTED not in a.text for a in analyses):
             reading.warnings.append("It was kept, but a part of it may hold a credential.")
         return None
+    if not note and _FORGET_THAT.fullmatch(reading.text):
+        return "it asks to forget something, which takes `forget` with that memory's id"
     sure_enough = SURE if note else LIKELY_PRIVATE
     for analysis in analyses:
         if _OPT_OUT.search(analysis.text):
