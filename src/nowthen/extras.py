@@ -46,10 +46,16 @@ def _install_command(packages: list[str]) -> str:
 
 
 def interpreter() -> str:
-    """The running Python, as a shell takes it."""
+    return command_line(sys.executable)
+
+
+def command_line(*words: str) -> str:
+    """Quoted for this system's shell."""
     if sys.platform == "win32":
-        return f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return shlex.quote(sys.executable)
+        from subprocess import list2cmdline
+
+        return list2cmdline(words)
+    return shlex.join(words)
 
 
 def _packages(extra: str) -> list[str]:

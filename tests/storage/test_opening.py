@@ -3,13 +3,14 @@ import pwd
 import sqlite3
 import tempfile
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 import nowthen
 from nowthen.errors import StoreError
 from nowthen.storage.database import set_setting
+from nowthen.storage.sqlite import _uri
 from nowthen.store import shared
 from tests.storage.processes import Child
 
@@ -101,3 +102,8 @@ def test_a_closed_store_says_so(store, brain):
 
     with pytest.raises(StoreError, match="has been closed"):
         brain.search("bees")
+
+
+def test_a_path_on_a_windows_share_gives_a_uri_with_no_host():
+    assert _uri(PureWindowsPath(r"\\nas\team\my memory.db")) == "file:////nas/team/my%20memory.db"
+    assert _uri(PureWindowsPath(r"C:\memory.db")) == "file:///C:/memory.db"

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from numpy.typing import NDArray
@@ -50,7 +50,7 @@ class Sqlite:
     def _connect(self) -> sqlite3.Connection:
         # Even a reader creates the log. With none there, nobody is writing, and it can do without.
         alone = self._read_only and not self._log.exists()
-        uri = self.path.as_uri() + ("?immutable=1" if alone else "?mode=rw")
+        uri = _uri(self.path) + ("?immutable=1" if alone else "?mode=rw")
         # With no isolation level the driver starts no transactions, so DDL can be rolled back.
         connection = sqlite3.connect(
             uri, PATIENCE, isolation_level=None, check_same_thread=False, uri=True
@@ -153,6 +153,12 @@ class Sqlite:
     def explain(self, error: DBAPIError) -> str:
         advice = _ADVICE.get(_code(error), f"could not be used: {error.orig}.")
         return f"{self.description} {advice}"
+
+
+def _uri(path: PurePath) -> str:
+    """SQLite allows no host in a URI, so the server of a Windows share goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def _create(path: Path) -> None:

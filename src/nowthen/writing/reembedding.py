@@ -6,7 +6,6 @@ matches no model, so no process reads or writes a mixture.
 
 import logging
 import re
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -14,6 +13,7 @@ from sqlalchemy import Connection
 
 from nowthen.claims import Vector
 from nowthen.errors import StoreError
+from nowthen.extras import command_line
 from nowthen.llm import embedders
 from nowthen.models.embedder import Embedder
 from nowthen.models.encoder import fingerprint, quantised
@@ -55,7 +55,7 @@ def reembed(database: Database, embedder: Embedder) -> Iterator[int]:
 
 def _mismatch(where: str, made_by: str, embedder: Embedder) -> StoreError:
     if setting := embedders.setting_for(embedder):
-        how = f"`{shlex.join(['nowthen', 'reembed', '--store', where, '--embedder', setting])}`"
+        how = f"`{command_line('nowthen', 'reembed', '--store', where, '--embedder', setting)}`"
     else:
         how = f"`nowthen.reembed({where!r}, embedder=...)`, the Python form of `nowthen reembed`"
     if unfinished := _UNFINISHED.fullmatch(made_by):

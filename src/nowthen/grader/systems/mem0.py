@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from nowthen.extras import MissingExtraError
+from nowthen.extras import MissingExtraError, interpreter
 from nowthen.grader.protocol import Item, Message, Question, Retrieval
 from nowthen.grader.systems.baselines import verbatim
 from nowthen.models.embedder import LocalEmbedder
@@ -38,8 +38,8 @@ class Mem0:
     def __init__(self) -> None:
         if missing := [name for name in PACKAGES if not find_spec(name)]:
             raise MissingExtraError(
-                f"Grading mem0 needs {', '.join(missing)}: pip install mem0ai fastembed spacy, "
-                "then python -m spacy download en_core_web_sm"
+                f"Grading mem0 needs {', '.join(missing)}: {interpreter()} -m pip install mem0ai "
+                f"fastembed spacy, then {interpreter()} -m spacy download en_core_web_sm"
             )
         self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
         os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=self._folder.name)
