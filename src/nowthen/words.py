@@ -13,6 +13,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _CLITICS = re.compile(r"(?<=\w)['’](?:s|m|d|t|re|ve|ll)\b")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNACCENTED = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "ı": "i", "æ": "ae", "œ": "oe"})
 _LONGEST_TERM = 48
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|mine|myself)\b|^(?:the )?user\b", re.IGNORECASE)
@@ -69,3 +70,8 @@ def first_person(text: str) -> bool:
 
 def visible(text: str) -> str:
     return re.sub(f"{BLANK}+", "[forgotten]", text) if BLANK in text else text
+
+
+def plain(text: str) -> str:
+    """With control characters spelt out, so that they cannot act on a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))

@@ -98,7 +98,7 @@ def main() -> int:
     try:
         return run(sys.argv[1:])
     except NowthenError as error:
-        from nowthen.cli.output import plain
+        from nowthen.words import plain
 
         print(f"error: {plain(str(error))}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, ValueError | LookupError) else FAILED

@@ -14,6 +14,7 @@ from nowthen.cli import FAILED, options, output
 from nowthen.cli.options import BrainOption, JsonOption, StoreOption
 from nowthen.errors import InputError, NowthenError
 from nowthen.records import as_json as jsonable
+from nowthen.words import plain
 
 if TYPE_CHECKING:
     from nowthen.agent import Agent, Turn
@@ -63,7 +64,7 @@ def chat(
 
 def _note(text: str) -> None:
     """On standard error, so that a pipe gets only the replies."""
-    print(output.plain(text), file=sys.stderr)
+    print(plain(text), file=sys.stderr)
 
 
 def _lines() -> Iterator[str]:
@@ -108,7 +109,7 @@ class Session:
         mid_line = False
         for item in self.agent.stream(text):
             if isinstance(item, str):
-                print(output.plain(item), end="", flush=True)
+                print(plain(item), end="", flush=True)
             else:
                 print(end="\n" * mid_line)
                 if isinstance(item, ToolCall):

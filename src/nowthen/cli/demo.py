@@ -1,4 +1,4 @@
-"""`nowthen demo`: two short stories on a temporary store. Every answer is computed."""
+"""`nowthen demo`: three short stories on a temporary store. Every answer is computed."""
 
 from pathlib import Path
 from shutil import which

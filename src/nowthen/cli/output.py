@@ -1,27 +1,22 @@
 """Prints records for people and for scripts. Stored text never reaches the terminal as control."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 from nowthen.records import Hit, Memory, Recall, Trace, Write, as_json
+from nowthen.words import plain
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 STYLES = {
     **dict.fromkeys(("current", "found", "added"), "green"),
     **dict.fromkeys(("upcoming", "merged"), "cyan"),
     **dict.fromkeys(("replaced", "conflict", "unknown"), "yellow"),
     "retracted": "red",
 }
-
-
-def plain(text: str) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import TextIO
 
 from nowthen.claims import GLOBAL
 from nowthen.records import Memory
+from nowthen.words import plain
 
 STATUSES = ("current", "upcoming", "replaced", "retracted")
 COLUMNS = (
@@ -19,19 +20,14 @@ _SIGNS = "=+\\-@＝＋－＠"
 # A spreadsheet that expects another delimiter starts a cell after a semicolon, tab or line break.
 _FORMULA = re.compile(rf"(?:^|(?<=[;\t\n]))(?=[ \"']*[{_SIGNS}])")
 _GUARD = re.compile(rf"(?:^|(?<=[;\t\n]))'(?=[ \"']*[{_SIGNS}])")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]|(?<=\d)[.)](?= )")
 
 Memories = Iterable[tuple[str, Memory]]  # Each with its brain's name.
 
 
-def _visible(text: str) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
-
-
 def guarded(cell: str) -> str:
     """An apostrophe makes a spreadsheet show as text what it would have run as a formula."""
-    return _FORMULA.sub("'", _visible(cell))
+    return _FORMULA.sub("'", plain(cell))
 
 
 def unguarded(cell: str) -> str:
@@ -73,7 +69,7 @@ def as_markdown(file: TextIO, memories: Memories) -> None:
 
 
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _visible(" ".join(text.split())))
+    return _MARKUP.sub(r"\\\g<0>", plain(" ".join(text.split())))
 
 
 def _details(memory: Memory) -> str:
