@@ -44,7 +44,8 @@ def logistic_regression(name: str, evidence: np.ndarray, targets: list[bool]) ->
 
 
 def calibrate(checking: Topics) -> dict[str, object]:
-    pairs = list(dict.fromkeys(pair for _ in range(DRAWS) for pair in draw(checking, held=True)))
+    draws = (draw(checking, held=True, hard=True) for _ in range(DRAWS))
+    pairs = list(dict.fromkeys(pair for drawn in draws for pair in drawn))
     statements = [pair for pair in pairs if pair.answers is None]
     questions = [pair for pair in pairs if pair.answers is not None]
     ends = [pair.relations[0] in (REPLACES, RETRACTS) for pair in statements]

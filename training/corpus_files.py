@@ -98,5 +98,9 @@ def dialogues() -> list[dict]:
     return [json.loads(line) for line in lines("dialogues-*.jsonl")]
 
 
-def chains() -> list[dict]:
-    return [json.loads(line) for line in lines("chains-*.jsonl")]
+def chains(hard: bool = False) -> list[dict]:
+    return [json.loads(line) for line in lines("chains-*.jsonl", hard)]
+
+
+def sheets(hard: bool = False) -> list[dict]:
+    return [json.loads(line) for line in lines("sheets-*.jsonl", hard)]

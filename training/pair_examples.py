@@ -32,9 +32,10 @@ OPENERS = (
     "|For context,|For the record,|Just so you know,|Like I said,|As I mentioned,|As I said,"
     "|Anyway,|Right,|Heads up,|Keep in mind|Please note that|In case it helps,|Fun fact:"
 ).split("|")
-CLOSERS = ", btw| lol|, you know.|, if that helps.|!|, for what it's worth.|, I think.|, FYI".split(
-    "|"
-)
+CLOSERS = (
+    ", btw| lol|, you know.|, if that helps.|!|, for what it's worth.|, I think.|, FYI|, of course."
+    "|, as you know.|, by the way.|, apparently.|, remember?|, in case you forgot.| haha"
+).split("|")
 NAME = re.compile(r"(?<![\w-])[A-Z][a-z]{2,}(?![\w-])")
 VALUE = re.compile(r"`[^`]+`|\d+|(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})?")
 DATES = "1 March|Monday|today|June 12|next month|2026-04-02|last week|the 3rd of May|9 Oct".split(
@@ -196,6 +197,22 @@ def about_another(pair: Pair, name: str | None, other_name: str) -> Pair | None:
     return Pair("ask other subject", *texts, answers=False)
 
 
+def varied(pair: Pair, name: str | None, pool: list[str]) -> Iterator[Pair]:
+    """The pair, often under another name, and sometimes a twin that is about someone else."""
+    renamed, other_name = random.sample(pool, 2)
+    connects = pair.answers or pair.relations not in ((), (BESIDE,))
+    moved = connects and random.random() < 0.27 and other_name != name
+    if moved and (negative := about_another(pair, name, other_name)):
+        yield negative
+    if name and random.random() < 0.6 and name.lower() not in pair.first + pair.second:
+        first, second = (text.replace(name, renamed) for text in (pair.first, pair.second))
+        yield replace(pair, first=first, second=second)
+    elif random.random() < 0.3 and (synonyms := swapped(pair, contrast=False)):
+        yield replace(pair, first=synonyms[0], second=synonyms[1])
+    else:
+        yield pair
+
+
 def family_pairs(topics: Topics) -> Iterator[Pair]:
     names = [subject_name(family) for family in topics.families]
     pool = sorted(set(filter(None, names)))
@@ -208,18 +225,7 @@ def family_pairs(topics: Topics) -> Iterator[Pair]:
         nearby = random.sample(topics.other_topics(number, 40), 4)
         strangers = [random.choice(other.statements) for other in nearby]
         for pair in (*statement_pairs(family, strangers, pool), *question_pairs(family, strangers)):
-            renamed, other_name = random.sample(pool, 2)
-            connects = pair.answers or pair.relations not in ((), (BESIDE,))
-            moved = connects and random.random() < 0.27 and other_name != name
-            if moved and (negative := about_another(pair, name, other_name)):
-                yield negative
-            if name and random.random() < 0.6:
-                first, second = (text.replace(name, renamed) for text in (pair.first, pair.second))
-                yield replace(pair, first=first, second=second)
-            elif random.random() < 0.3 and (synonyms := swapped(pair, contrast=False)):
-                yield replace(pair, first=synonyms[0], second=synonyms[1])
-            else:
-                yield pair
+            yield from varied(pair, name, pool)
 
 
 def namesake_pairs(topics: Topics) -> Iterator[Pair]:
@@ -241,21 +247,13 @@ def namesake_pairs(topics: Topics) -> Iterator[Pair]:
                     yield Pair("ask namesake", random.choice(family["asks"]), moved, answers=False)
 
 
-def repeat_pairs(topics: Topics) -> Iterator[Pair]:
-    for family in topics.families:
-        wordings = family["states"][:1] + family["same"]
-        for earlier, later in some(1, wordings, wordings):
-            yield Pair("same", earlier, later, (SAME,), None, True, family.single)
-
-
 def with_fillers(pair: Pair) -> Pair:
     """Words that only keep talk going, and are easily taken for a cue of change."""
 
     def padded(text: str) -> str:
-        chance = random.random()
-        if chance < 0.2:
-            return f"{random.choice(OPENERS)} {text}"
-        return f"{text.rstrip('.')}{random.choice(CLOSERS)}" if chance < 0.28 else text
+        if random.random() < 0.12:
+            text = f"{random.choice(OPENERS)} {text}"
+        return f"{text.rstrip('.')}{random.choice(CLOSERS)}" if random.random() < 0.08 else text
 
     first = padded(pair.first) if pair.answers is None else pair.first
     return replace(pair, first=first, second=padded(pair.second))
@@ -280,20 +278,29 @@ def remark_pairs(remarks: Remarks) -> Iterator[Pair]:
 
 
 def chain_pairs(chains: list[dict]) -> Iterator[Pair]:
+    """A chain answers only if it is whole, and ends on the answer."""
     for chain in chains:
-        question, bridge = random.choice(chain["asks"]), chain["bridge"]
-        yield Pair("chain", question, f"{bridge} {chain['answer']}", answers=True)
-        wrong = random.choice([f"{bridge} {chain['aside']}", " ".join(chain["decoy"])])
-        yield Pair("broken chain", question, wrong, answers=False)
-        yield Pair(
-            "chain", random.choice(chain["asks"]), f"{bridge} {chain['answer']}", answers=True
+        bridge, answer, (other_bridge, other_answer) = (
+            chain[part] for part in ("bridge", "answer", "decoy")
         )
-        yield Pair("broken chain", question, bridge, answers=False)
-        yield Pair("chain beside", bridge, chain["answer"], (BESIDE,), same_slot=False)
+        broken = [
+            f"{bridge} {chain['aside']}",
+            f"{other_bridge} {other_answer}",
+            f"{bridge} {other_answer}",
+            f"{other_bridge} {answer}",
+            f"{answer} {bridge}",
+            other_answer,
+        ]
+        for question in [*chain["asks"], chain["asks"][0]]:
+            yield Pair("chain", question, f"{bridge} {answer}", answers=True)
+        for text in [bridge, *random.sample(broken, 3)]:
+            yield Pair("broken chain", random.choice(chain["asks"]), text, answers=False)
+        earlier, later = random.sample([bridge, answer, chain["aside"]], 2)
+        yield Pair("chain beside", earlier, later, (BESIDE,), same_slot=False)
 
 
 def carelessly(text: str) -> str:
-    """Sometimes the text as people type it: lower case, and no final mark or apostrophes."""
+    """Sometimes the text as people type it: lower case, with no final mark, apostrophes or "I"."""
     chance = random.random()
     if chance < 0.12:
         text = text.lower()
@@ -301,4 +308,6 @@ def carelessly(text: str) -> str:
         text = text.replace("'", "")
     if chance < 0.08 or chance > 0.92:
         text = text.rstrip(".?!") or text
+    if 0.5 < chance < 0.58:  # As the second clause of "I live here and work there" is stored.
+        text = text.removeprefix("I ")
     return text

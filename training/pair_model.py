@@ -2,7 +2,9 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from statistics import mean
 
 import torch
@@ -22,9 +24,9 @@ from training.pair_examples import (
     family_pairs,
     namesake_pairs,
     remark_pairs,
-    repeat_pairs,
     with_fillers,
 )
+from training.sheet_examples import sheet_pairs
 from training.topics import Topics, remarks, split
 
 
@@ -60,13 +62,15 @@ def loss(model: PairModel, batch: list[tuple[Pair, tokens.Input]]) -> Tensor:
     return total
 
 
-def draw(topics: Topics, *, held: bool) -> list[Pair]:
-    turns = [t for t in corpus_files.dialogues() if corpus_files.held_out(t["text"]) == held]
-    chains = [c for c in corpus_files.chains() if corpus_files.held_out(c["bridge"]) == held]
+def draw(topics: Topics, *, held: bool, hard: bool) -> list[Pair]:
+    def part(rows: list[dict], name: Callable[[dict], str]) -> list[dict]:
+        return [row for row in rows if corpus_files.held_out(name(row)) == held]
+
     return [
         *family_pairs(topics),
-        *dialogue_pairs(turns),
-        *chain_pairs(chains),
+        *sheet_pairs(part(corpus_files.sheets(hard), lambda sheet: sheet["facts"][0]["says"][0])),
+        *dialogue_pairs(part(corpus_files.dialogues(), itemgetter("text"))),
+        *chain_pairs(part(corpus_files.chains(hard), itemgetter("bridge"))),
         *remark_pairs(remarks(topics, held=held)),
     ]
 
@@ -90,15 +94,13 @@ def accuracy(model: PairModel, pairs: list[Pair]) -> str:
 
 
 def train(model: PairModel, training: Topics, checking: Topics, cycle: Cycle) -> None:
-    held = [*draw(checking, held=True), *namesake_pairs(checking)]
+    held = [*draw(checking, held=True, hard=cycle.hard), *namesake_pairs(checking)]
 
     def epoch() -> list:
-        pairs = draw(training, held=False)
+        pairs = draw(training, held=False, hard=cycle.hard)
         if cycle.hard:
-            pairs = random.sample(pairs, len(pairs) * 2 // 3)
-            pairs = list(
-                map(with_fillers, [*pairs, *namesake_pairs(training), *repeat_pairs(training)])
-            )
+            pairs = random.sample([*pairs, *namesake_pairs(training)], len(pairs) * 2 // 3)
+        pairs = list(map(with_fillers, pairs))
         return [partial(loss, model, batch) for batch in batches(pairs, carelessly)]
 
     fit(model, epoch, cycle, report=lambda: accuracy(model, held))
