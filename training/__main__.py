@@ -20,7 +20,7 @@ CYCLES = {
     "message": Cycle(epochs=7, rate=2e-3),
     "message-hard": Cycle(epochs=2, rate=8e-4, hard=True),
     "pair": Cycle(epochs=5, rate=1.2e-3),
-    "pair-hard": Cycle(epochs=3, rate=9e-4, hard=True),
+    "pair-hard": Cycle(epochs=3, rate=8e-4, hard=True),
 }
 MODELS = {
     "message": (message_model.MessageModel, message_model.train),

@@ -15,9 +15,10 @@ def held_out(name: str) -> bool:
     return zlib.crc32(name.encode()) % 12 == 0
 
 
-def lines(pattern: str, hard: bool = False) -> Iterator[str]:
-    """With `hard`, the files in corpus/hard/ come too, twice over."""
-    for path in sorted(CORPUS.glob(pattern)) + sorted(CORPUS.glob(f"hard/{pattern}")) * 2 * hard:
+def lines(pattern: str, hard: bool = False, weight: int = 2) -> Iterator[str]:
+    """With `hard`, the files in corpus/hard/ come too, `weight` times over."""
+    extra = sorted(CORPUS.glob(f"hard/{pattern}")) * weight * hard
+    for path in sorted(CORPUS.glob(pattern)) + extra:
         yield from filter(None, path.read_text(encoding="utf-8").splitlines())
 
 
@@ -99,8 +100,8 @@ def dialogues() -> list[dict]:
 
 
 def chains(hard: bool = False) -> list[dict]:
-    return [json.loads(line) for line in lines("chains-*.jsonl", hard)]
+    return [json.loads(line) for line in lines("chains-*.jsonl", hard, weight=1)]
 
 
 def sheets(hard: bool = False) -> list[dict]:
-    return [json.loads(line) for line in lines("sheets-*.jsonl", hard)]
+    return [json.loads(line) for line in lines("sheets-*.jsonl", hard, weight=1)]
