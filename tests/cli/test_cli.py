@@ -76,7 +76,7 @@ def test_the_demo_computes_its_answers(quick):
 
 @pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])
 def test_every_command_has_help(quick, name):
-    assert f"Usage: nowthen {name}" in quick(name, "--help")
+    assert f"Usage: nowthen {name}" in quick(name, "--help") == quick(name, "-h")
 
 
 def test_importing_the_package_loads_nothing_heavy():

@@ -83,8 +83,9 @@ def run(arguments: list[str]) -> int:
         raise InputError(f"There is no command {name!r}. {(hints or [hint])[0]}")
     from typer.main import get_group
 
+    command = get_group(import_module(f"nowthen.cli.{modules[name]}").app)
     try:
-        get_group(import_module(f"nowthen.cli.{modules[name]}").app).main(arguments, "nowthen")
+        command.main(arguments, "nowthen", help_option_names=["-h", "--help"])
     except SystemExit as stop:
         return int(stop.code or DONE)
     return DONE
