@@ -1,5 +1,6 @@
 """Turns rows back into claims, links and runs."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +11,7 @@ from sqlalchemy import bindparam, exists, select, tuple_, union
 from nowthen.claims import GLOBAL, Claim, Link, Period, Run
 from nowthen.errors import NotFoundError
 from nowthen.storage.ledger import AnyRow, Ledger, among, ours
-from nowthen.storage.schema import Moment, claims, links, memories, receipts, sources
+from nowthen.storage.schema import Moment, claims, links, memories, mentions, receipts, sources
 from nowthen.storage.writes import CLAIM_FIELDS, LINK_FIELDS, RUN_FIELDS, receipt
 from nowthen.timeline.runs import rivals
 
@@ -128,6 +129,14 @@ def written_before(ledger: Ledger, idempotency_keys: Iterable[str]) -> dict[str,
 def memory_ids(ledger: Ledger, numbers: Iterable[int]) -> dict[int, str]:
     """The memory that each claim belongs to."""
     return {row.number: row.memory for row in ledger.each(_MEMORY_IDS, numbers) if row.memory}
+
+
+def names_in(ledger: Ledger, numbers: Iterable[int]) -> dict[int, list[str]]:
+    """The entities that each claim names."""
+    named: dict[int, list[str]] = defaultdict(list)
+    for mention in ledger.select(mentions, "claim", numbers):
+        named[mention.claim].append(mention.name)
+    return named
 
 
 def under_key(ledger: Ledger, scope: str, key: str) -> list[Claim]:

@@ -12,7 +12,7 @@ from sqlalchemy import and_, case, func, select
 from nowthen.records import Hit, Memory, Source, Status
 from nowthen.storage import reads
 from nowthen.storage.ledger import AnyRow, Ledger, among, ours
-from nowthen.storage.schema import claims, entries, memories, mentions, sources
+from nowthen.storage.schema import claims, entries, memories, sources
 from nowthen.timeline import fading, runs
 from nowthen.words import visible
 
@@ -132,9 +132,8 @@ class View:
         return {memory: list(by_id.values()) for memory, by_id in cited.items()}
 
     def _memories(self, rows: Sequence[AnyRow]) -> list[Memory]:
-        cited, conflicts, named = self._citations(rows), self._conflicts(rows), defaultdict(list)
-        for mention in self.ledger.select(mentions, "claim", (row.lead for row in rows)):
-            named[mention.claim].append(mention.name)
+        cited, conflicts = self._citations(rows), self._conflicts(rows)
+        named = reads.names_in(self.ledger, (row.lead for row in rows))
         return [
             self._memory(row, cited[row.id], sorted(named[row.lead]), conflicts[row.id])
             for row in rows

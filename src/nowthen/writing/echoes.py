@@ -1,7 +1,6 @@
 """Finds the other places where a forgotten claim was said: replies, repeats and names."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -83,10 +82,3 @@ class Echoes:
 def _sentences(text: str) -> list[tuple[Span, frozenset[str]]]:
     spans = layout.sentences(text, (0, len(text)))
     return [(span, frozenset(terms(text[slice(*span)]))) for span in spans]
-
-
-def names_in(ledger: Ledger, claims: set[int]) -> dict[int, list[str]]:
-    named: dict[int, list[str]] = defaultdict(list)
-    for mention in ledger.select(schema.mentions, "claim", claims):
-        named[mention.claim].append(mention.name)
-    return named

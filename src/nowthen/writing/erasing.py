@@ -11,7 +11,7 @@ from nowthen.storage.ledger import AnyRow, Ledger, OvertakenError
 from nowthen.storage.rebuilding import rebuild
 from nowthen.words import BLANK, terms
 from nowthen.workings import Workings
-from nowthen.writing.echoes import Echoes, names_in
+from nowthen.writing.echoes import Echoes
 
 _TOMBSTONE = dict.fromkeys(("memory", "subject", "speaker", "slot", "event_from", "event_to"))
 _TOMBSTONE_TEXT = {"forgotten": True, "text": "", "digest": ""}
@@ -58,7 +58,7 @@ def destroy(
 ) -> tuple[int, dict[int, str]]:
     """Gives the number of memories that are gone, and the new text of each turn that changed."""
     numbers = {claim.number for claim in claims}
-    named = names_in(ledger, numbers)
+    named = reads.names_in(ledger, numbers)
     _bury(ledger, claims)
     rebuilt = rebuild(ledger, {claim.value for claim in claims})
     gone = {claim.memory for claim in claims} - {*rebuilt.after, None}
