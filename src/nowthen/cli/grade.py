@@ -30,7 +30,7 @@ class _RunByDefault(TyperGroup):
     """`grade SUITE` is short for `grade run SUITE`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        named = not args or args[0] in (*self.commands, "--help")
+        named = not args or args[0] in (*self.commands, *ctx.help_option_names)
         return super().parse_args(ctx, args if named else ["run", *args])
 
 
