@@ -4,10 +4,10 @@
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from statistics import fmean
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from nowthen.recall.answering import LONGEST_READ, Answerer
 from nowthen.recall.candidates import Candidate, Field
 from nowthen.recall.choosing import ANSWERS, only_points
 from nowthen.storage.index import Index, Numbers
-from nowthen.storage.schema import mentions
+from nowthen.storage.reads import names_in
 from nowthen.storage.views import View
 from nowthen.words import specifics, terms
 from nowthen.workings import Workings
@@ -23,8 +23,9 @@ from nowthen.workings import Workings
 MOST_LINKS = 2
 STARTS, PER_NAME, READ = 3, 3, 2  # Memories to start from, ends for each name, paths to score.
 ANSWERS_IN_OTHER_WORDS = 0.55  # For a path whose later steps share no word with the question.
-ON_TOPIC = 0.2  # The least closeness of an end that shares no word with the question.
 BETTER_BY = 0.1  # A path adds nothing unless it answers better than its start does alone.
+BEYOND_DOUBT = 0.9
+RANK_WEIGHT = 0.5
 NEXT_SENTENCE = "the next sentence"
 _IDENTIFIER = re.compile(r"\b\w+(?:[-_]\w+)+")
 
@@ -37,6 +38,9 @@ class Path:
     @property
     def end(self) -> Candidate:
         return self.memories[-1]
+
+    def reversed(self) -> "Path":
+        return Path(self.memories[::-1], self.names[::-1])
 
 
 def follow(
@@ -54,8 +58,12 @@ def follow(
             break
         with workings.searching(answerer.question.at) as (index, view):
             paths = _extended(index, view, found, paths)
-        chances = dict(zip(paths, answerer.chances([p.memories for p in paths]), strict=True))
-        if good := [path for path in paths if _answers(found, path, chances[path], direct)]:
+        # Either of two memories may have matched the question, so only the model can order them.
+        read = paths + [
+            p.reversed() for p in paths if len(p.names) == 1 and NEXT_SENTENCE not in p.names
+        ]
+        chances = dict(zip(read, answerer.chances([p.memories for p in read]), strict=True))
+        if good := [path for path in read if _answers(found, path, chances[path], direct)]:
             best = max(good, key=lambda path: chances[path] + 0.2 * _covered(found, path.memories))
             _record(found, best, chances[best])
             others = [c for c in direct if c not in best.memories and c.chance > chances[best]]
@@ -72,7 +80,8 @@ def _answers(found: Field, path: Path, chance: float, direct: list[Candidate]) -
     if path.end in direct:
         return True
     rivals = [path.memories[0], *(c for c in direct if _covered(found, [c]) >= start)]
-    return chance > max(c.trace.scores.get("answers", 0) for c in rivals) + BETTER_BY
+    to_beat = max(c.trace.scores.get("answers", 0) for c in rivals)
+    return chance > to_beat + min(BETTER_BY, (1 - to_beat) / 2)
 
 
 def _record(found: Field, path: Path, chance: float) -> None:
@@ -93,28 +102,29 @@ def _covered(found: Field, memories: Sequence[Candidate]) -> float:
 
 
 def _promise(found: Field, path: Path) -> float:
-    return _covered(found, path.memories) + path.end.trace.scores["rank"] / 2
+    ranks = fmean(memory.trace.scores["rank"] for memory in path.memories)
+    return _covered(found, path.memories) + RANK_WEIGHT * ranks
 
 
 def _starts(found: Field, direct: list[Candidate]) -> list[Path]:
-    """The memories that hold a word of the question which the best answer lacks."""
+    """An answer in hand is only improved on from where it falls short of the question."""
     given = _covered(found, direct[:1])
-    paths = [
-        Path((memory,))
-        for memory in found.memories
-        if found.in_time[memory.entry] and _covered(found, [*direct[:1], memory]) > given + 1e-6
-    ]
+
+    def could_lead(memory: Candidate) -> bool:
+        if memory in direct[:1]:  # It may only say who or what the question is about.
+            return memory.chance < BEYOND_DOUBT and given < 1
+        return not direct or _covered(found, [direct[0], memory]) > given
+
+    paths = [Path((m,)) for m in found.memories if found.in_time[m.entry] and could_lead(m)]
     return sorted(paths, key=lambda path: -_promise(found, path))[:STARTS]
 
 
 def _extended(index: Index, view: View, found: Field, paths: Sequence[Path]) -> list[Path]:
-    named: dict[int, list[str]] = defaultdict(list)
-    for mention in view.ledger.select(mentions, "claim", {path.end.entry for path in paths}):
-        named[mention.claim].append(mention.name)
+    named = names_in(view.ledger, {path.end.entry for path in paths})
     steps: dict[tuple[Path, int], str] = {}
     for path in paths:
-        text, visited = path.end.text[:LONGEST_READ], {memory.entry for memory in path.memories}
-        for name in [*named[path.end.entry], *_IDENTIFIER.findall(text), *sorted(specifics(text))]:
+        visited = {memory.entry for memory in path.memories}
+        for name in _names(path.end.text[:LONGEST_READ], named[path.end.entry]):
             ends = [end for end in _naming(index, view, found, name).tolist() if end not in visited]
             for end in ends[:PER_NAME]:
                 steps.setdefault((path, end), name)
@@ -128,9 +138,20 @@ def _extended(index: Index, view: View, found: Field, paths: Sequence[Path]) -> 
     longer = [
         Path((*path.memories, known[end]), (*path.names, name))
         for (path, end), name in steps.items()
-        if end in known and _needs_each_step(found, (*path.memories, known[end]))
+        if end in known and _needs_its_start(found, (*path.memories, known[end]))
     ]
-    return sorted(longer, key=lambda path: -_promise(found, path))[:READ]
+    longer.sort(key=lambda path: -_promise(found, path))
+    distinct: dict[frozenset[Candidate], Path] = {}
+    for path in longer:
+        distinct.setdefault(frozenset(path.memories), path)
+    return list(distinct.values())[:READ]
+
+
+def _names(text: str, tagged: list[str]) -> list[str]:
+    """With those that the tagger may have missed. Case says nothing of a first word."""
+    whole = [*tagged, *_IDENTIFIER.findall(text)]
+    words = {*specifics(text), *terms(text.partition(" ")[0])}
+    return [*whole, *sorted(words - set(terms(" ".join(whole))))]
 
 
 def _naming(index: Index, view: View, found: Field, name: str) -> Numbers:
@@ -145,8 +166,7 @@ def _naming(index: Index, view: View, found: Field, name: str) -> Numbers:
     return ends[np.argsort(-found.total[ends])[: PER_NAME + MOST_LINKS]]
 
 
-def _needs_each_step(found: Field, memories: Sequence[Candidate]) -> bool:
-    """The start must hold a part of the question that the rest lacks, and the end be about it."""
-    whole = _covered(found, memories) - 1e-6
-    relevant = whole > _covered(found, memories[:-1]) or memories[-1].closeness > ON_TOPIC
-    return relevant and whole > _covered(found, memories[1:])
+def _needs_its_start(found: Field, memories: Sequence[Candidate]) -> bool:
+    """It does not if the rest holds every word of the question that the start does."""
+    start, rest = _covered(found, memories[:1]), _covered(found, memories[1:])
+    return not start or _covered(found, memories) > rest
