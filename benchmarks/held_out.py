@@ -1,4 +1,4 @@
-"""Scores whole brains on the sheets and chains that the adapters were not trained on.
+"""Scores whole brains on the parts of the corpus that the adapters were not trained on.
 
     python -m benchmarks.held_out [--failures]
 
@@ -73,14 +73,22 @@ def chain_checks(listener: Listener, chain: dict) -> Iterator[Check]:
     yield from (listener.ask("two hops: the first hit answers", q, answer) for q in chain["asks"])
 
 
+def mention_checks(listener: Listener, mention: dict) -> Iterator[Check]:
+    ids = listener.tell(mention["text"])
+    yield from (listener.ask("in passing: found", q, ids) for q in mention["asks"])
+    for question in mention["unanswered"]:
+        yield listener.ask("in passing, never told: unknown", question, None)
+
+
 def checks(store: nowthen.Store) -> Iterator[Check]:
     listeners = (Listener(store.brain(f"case {number}")) for number in count())
-    for sheet in corpus_files.sheets(hard=True):
-        if corpus_files.held_out(sheet["facts"][0]["says"][0]):
-            yield from sheet_checks(next(listeners), sheet)
-    for chain in corpus_files.chains(hard=True):
-        if corpus_files.held_out(chain["bridge"]):
-            yield from chain_checks(next(listeners), chain)
+    for rows, checks_of in (
+        (corpus_files.sheets(hard=True), sheet_checks),
+        (corpus_files.chains(hard=True), chain_checks),
+        (corpus_files.mentions(), mention_checks),
+    ):
+        for row in corpus_files.part(rows, held=True):
+            yield from checks_of(next(listeners), row)
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ CYCLES = {
     "message-hard": Cycle(epochs=2, rate=8e-4, hard=True),
     "pair": Cycle(epochs=5, rate=1.2e-3),
     "pair-hard": Cycle(epochs=3, rate=8e-4, hard=True),
+    "pair-indirect": Cycle(epochs=1, rate=5e-4, hard=True, indirect=True),
 }
 MODELS = {
     "message": (message_model.MessageModel, message_model.train),
@@ -62,7 +63,7 @@ def run(step: str) -> None:
         fitted = calibrate(training_and_held_out(hard=False)[1])
         (ADAPTERS / "calibration.json").write_text(json.dumps(fitted, indent=1) + "\n")
         return
-    name, cycle = step.removesuffix("-hard"), CYCLES[step]
+    name, cycle = step.partition("-")[0], CYCLES[step]
     (build, train), saved = MODELS[name], ADAPTERS / f"{name}.safetensors"
     model = build()
     if cycle.hard:

@@ -11,7 +11,7 @@ from nowthen.models.labels import REPLACES, RETRACTS
 from nowthen.models.message import message_model
 from nowthen.models.pair import pair_model
 from training.pair_examples import Pair
-from training.pair_model import draw
+from training.pair_model import draw, draw_indirect
 from training.topics import Topics
 
 DRAWS = 2
@@ -44,7 +44,7 @@ def logistic_regression(name: str, evidence: np.ndarray, targets: list[bool]) ->
 
 
 def calibrate(checking: Topics) -> dict[str, object]:
-    draws = (draw(checking, held=True, hard=True) for _ in range(DRAWS))
+    draws = (draw(checking, held=True, hard=True) + draw_indirect(held=True) for _ in range(DRAWS))
     pairs = list(dict.fromkeys(pair for drawn in draws for pair in drawn))
     statements = [pair for pair in pairs if pair.answers is None]
     questions = [pair for pair in pairs if pair.answers is not None]

@@ -15,6 +15,15 @@ def held_out(name: str) -> bool:
     return zlib.crc32(name.encode()) % 12 == 0
 
 
+def part(rows: list[dict], *, held: bool) -> list[dict]:
+    """Sheets, chains, dialogues and mentions are held out by their first statement."""
+
+    def statement(row: dict) -> str:
+        return row.get("text") or row.get("bridge") or row["facts"][0]["says"][0]
+
+    return [row for row in rows if held_out(statement(row)) == held]
+
+
 def lines(pattern: str, hard: bool = False, weight: int = 2) -> Iterator[str]:
     """With `hard`, the files in corpus/hard/ come too, `weight` times over."""
     extra = sorted(CORPUS.glob(f"hard/{pattern}")) * weight * hard
@@ -97,6 +106,10 @@ def families(hard: bool = False) -> list[Family]:
 
 def dialogues() -> list[dict]:
     return [json.loads(line) for line in lines("dialogues-*.jsonl")]
+
+
+def mentions() -> list[dict]:
+    return [json.loads(line) for line in lines("mentions-*.jsonl")]
 
 
 def chains(hard: bool = False) -> list[dict]:

@@ -2,9 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial
-from operator import itemgetter
 from statistics import mean
 
 import torch
@@ -16,6 +14,7 @@ from nowthen.models.hub import PAIR_BASE
 from nowthen.models.labels import ANSWERS, ONE_VALUE, SAME_SLOT
 from training import corpus_files
 from training.encoder import WIDTH, Cycle, Encoder, any_of_loss, by_length, fit
+from training.indirect_examples import follow_up_pairs, mention_pairs
 from training.pair_examples import (
     Pair,
     carelessly,
@@ -63,15 +62,19 @@ def loss(model: PairModel, batch: list[tuple[Pair, tokens.Input]]) -> Tensor:
 
 
 def draw(topics: Topics, *, held: bool, hard: bool) -> list[Pair]:
-    def part(rows: list[dict], name: Callable[[dict], str]) -> list[dict]:
-        return [row for row in rows if corpus_files.held_out(name(row)) == held]
-
     return [
         *family_pairs(topics),
-        *sheet_pairs(part(corpus_files.sheets(hard), lambda sheet: sheet["facts"][0]["says"][0])),
-        *dialogue_pairs(part(corpus_files.dialogues(), itemgetter("text"))),
-        *chain_pairs(part(corpus_files.chains(hard), itemgetter("bridge"))),
+        *sheet_pairs(corpus_files.part(corpus_files.sheets(hard), held=held)),
+        *dialogue_pairs(corpus_files.part(corpus_files.dialogues(), held=held)),
+        *chain_pairs(corpus_files.part(corpus_files.chains(hard), held=held)),
         *remark_pairs(remarks(topics, held=held)),
+    ]
+
+
+def draw_indirect(*, held: bool) -> list[Pair]:
+    return [
+        *mention_pairs(corpus_files.part(corpus_files.mentions(), held=held)),
+        *follow_up_pairs(corpus_files.part(corpus_files.sheets(hard=True), held=held)),
     ]
 
 
@@ -95,11 +98,14 @@ def accuracy(model: PairModel, pairs: list[Pair]) -> str:
 
 def train(model: PairModel, training: Topics, checking: Topics, cycle: Cycle) -> None:
     held = [*draw(checking, held=True, hard=cycle.hard), *namesake_pairs(checking)]
+    held += draw_indirect(held=True) if cycle.indirect else []
 
     def epoch() -> list:
         pairs = draw(training, held=False, hard=cycle.hard)
         if cycle.hard:
             pairs = random.sample([*pairs, *namesake_pairs(training)], len(pairs) * 2 // 3)
+        if cycle.indirect:
+            pairs += draw_indirect(held=False) + draw_indirect(held=False)
         pairs = list(map(with_fillers, pairs))
         return [partial(loss, model, batch) for batch in batches(pairs, carelessly)]
 
