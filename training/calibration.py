@@ -15,7 +15,7 @@ from training.pair_model import draw, draw_indirect
 from training.topics import Topics
 
 DRAWS = 2
-SLOT_RECALL = 0.985  # The share of true replacements that the neighbour floor must let through.
+SLOT_RECALL = 0.997  # The share of true replacements that the neighbour floor must let through.
 
 
 def closeness(pairs: list[Pair]) -> list[float]:
@@ -44,7 +44,10 @@ def logistic_regression(name: str, evidence: np.ndarray, targets: list[bool]) ->
 
 
 def calibrate(checking: Topics) -> dict[str, object]:
-    draws = (draw(checking, held=True, hard=True) + draw_indirect(held=True) for _ in range(DRAWS))
+    draws = (
+        draw(checking, held=True, hard=True) + draw_indirect(checking, held=True)
+        for _ in range(DRAWS)
+    )
     pairs = list(dict.fromkeys(pair for drawn in draws for pair in drawn))
     statements = [pair for pair in pairs if pair.answers is None]
     questions = [pair for pair in pairs if pair.answers is not None]

@@ -25,7 +25,7 @@ class Cycle:
     epochs: int
     rate: float
     hard: bool = False  # Whether it goes on from the saved adapter, with corpus/hard/ as well.
-    indirect: bool = False  # Whether it adds the pairs of indirect_examples.py.
+    indirect: bool = False  # Whether it adds indirect_examples.py and sequel_examples.py.
 
 
 class Adapted(nn.Module):

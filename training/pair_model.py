@@ -25,6 +25,7 @@ from training.pair_examples import (
     remark_pairs,
     with_fillers,
 )
+from training.sequel_examples import sequel_pairs
 from training.sheet_examples import sheet_pairs
 from training.topics import Topics, remarks, split
 
@@ -71,10 +72,12 @@ def draw(topics: Topics, *, held: bool, hard: bool) -> list[Pair]:
     ]
 
 
-def draw_indirect(*, held: bool) -> list[Pair]:
+def draw_indirect(topics: Topics, *, held: bool) -> list[Pair]:
+    sheets = corpus_files.part(corpus_files.sheets(hard=True), held=held)
     return [
         *mention_pairs(corpus_files.part(corpus_files.mentions(), held=held)),
-        *follow_up_pairs(corpus_files.part(corpus_files.sheets(hard=True), held=held)),
+        *follow_up_pairs(sheets),
+        *sequel_pairs(topics.families, sheets),
     ]
 
 
@@ -98,14 +101,14 @@ def accuracy(model: PairModel, pairs: list[Pair]) -> str:
 
 def train(model: PairModel, training: Topics, checking: Topics, cycle: Cycle) -> None:
     held = [*draw(checking, held=True, hard=cycle.hard), *namesake_pairs(checking)]
-    held += draw_indirect(held=True) if cycle.indirect else []
+    held += draw_indirect(checking, held=True) if cycle.indirect else []
 
     def epoch() -> list:
         pairs = draw(training, held=False, hard=cycle.hard)
         if cycle.hard:
             pairs = random.sample([*pairs, *namesake_pairs(training)], len(pairs) * 2 // 3)
         if cycle.indirect:
-            pairs += draw_indirect(held=False) + draw_indirect(held=False)
+            pairs += draw_indirect(training, held=False) + draw_indirect(training, held=False)
         pairs = list(map(with_fillers, pairs))
         return [partial(loss, model, batch) for batch in batches(pairs, carelessly)]
 

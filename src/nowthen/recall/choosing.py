@@ -29,8 +29,8 @@ _POINTER = re.compile(
     re.IGNORECASE,
 )
 _USED_TO = re.compile(r"(?!.*\b(?:but|now)\b).*\b(?:i|we) used to .*", re.IGNORECASE)
-# These ask about one value's own circumstances, which its rivals do not share.
-_ABOUT_THE_VALUE = re.compile(r"^\W*(?:why|how come|when did|how long)\b", re.IGNORECASE)
+# Like "why", these ask about one value's own circumstances, which its rivals do not share.
+_ABOUT_THE_VALUE = re.compile(r"^\W*(?:when did|how long)\b", re.IGNORECASE)
 
 
 def status(candidate: Candidate, at: datetime) -> Status:
@@ -63,7 +63,7 @@ def choose(
     """Best first. Every candidate that is left out has the reason in its trace."""
     mates = threads(candidates, links)
     own = {candidate: candidate.chance for candidate in candidates}
-    if not _ABOUT_THE_VALUE.match(question.plain):
+    if not (question.why or _ABOUT_THE_VALUE.match(question.plain)):
         for candidate in candidates:
             best_rival = max((own[mate] for mate in mates[candidate]), default=0)
             borrowed = best_rival * (BORROWED + (1 - BORROWED) * own[candidate])

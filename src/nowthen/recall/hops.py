@@ -77,7 +77,7 @@ def _answers(found: Field, path: Path, chance: float, direct: list[Candidate]) -
     needed = ANSWERS if _covered(found, path.memories) > start else ANSWERS_IN_OTHER_WORDS
     if chance < needed or only_points(path.end):
         return False
-    if path.end in direct:
+    if path.end in direct and path.memories[0].chance < BEYOND_DOUBT:
         return True
     rivals = [path.memories[0], *(c for c in direct if _covered(found, [c]) >= start)]
     to_beat = max(c.trace.scores.get("answers", 0) for c in rivals)

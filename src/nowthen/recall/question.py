@@ -49,7 +49,9 @@ _SEVERAL = re.compile(
     r"|(?:what|which) (?:\w+ )?\w{2,}[^\Ws]s (?:do|does|have|has|am|are|can|did)\b)",
     re.IGNORECASE,
 )
-_WHY = re.compile(r"\W*(?:why|how come)\b", re.IGNORECASE)
+_WHY = re.compile(
+    r"\W*(?:why|how come|what made|(?:for )?what\S*(?: \S+){0,2} reasons?)\b", re.IGNORECASE
+)
 _YEAR = re.compile(r"\d{4}")
 _PRESENT = re.compile(
     r"\s*\b(?:today|right now|at the moment|these days|nowadays)\b", re.IGNORECASE
