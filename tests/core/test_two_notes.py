@@ -37,7 +37,7 @@ def test_each_question_gets_the_right_note(brain, names, date_in_text):
     other = ask("How do I run {b}'s tests?")
     assert (other.status, [hit.source for hit in other.hits]) == ("found", ["first"])
     assert ask("Why did {a} move to {tool}?").status == "unknown"
-    assert ask("What made us move {a} to {tool}?").status == "unknown"
+    assert ask("For what reason did {a} move to {tool}?").status == "unknown"
     assert ask("Which note sets {a}'s current test command?").hits[0].source == "second"
 
     note("Run the {a} tests with {old}.", 1, "old README")
