@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from nowthen.words import first_person
 from training.pair_examples import Pair
-from training.sheet_examples import look_alike, statements
+from training.sheet_examples import look_alike, siblings_of, statements
 
 POSSESSIVES = {"he": "his", "she": "her", "it": "its"}
 AUXILIARY = r"\b(does|did|is|was|has|can|will|should) "
@@ -44,24 +44,29 @@ def without_subject(question: str, subject: str, pronoun: str) -> str:
 
 def about_someone(question: str) -> str:
     pronoun = random.choice(["he", "she"])
-    for own, other in (("my", POSSESSIVES[pronoun]), ("do I", f"does {pronoun}"), ("I", pronoun)):
-        question = re.sub(rf"\b{own}\b", other, question.replace("am I", "is I"))
+    swaps = {
+        "my": POSSESSIVES[pronoun],
+        "do I": f"does {pronoun}",
+        "am I": f"is {pronoun}",
+        "I": pronoun,
+    }
+    for own, other in swaps.items():
+        question = re.sub(rf"\b{own}\b", other, question)
     return question
 
 
 def follow_up_pairs(sheets: list[dict]) -> Iterator[Pair]:
     """A question about "her" is answered for whoever is named, and never for the speaker."""
     for sheet in sheets:
-        subject, texts = sheet["subject"], [t for fact in sheet["facts"] for t in statements(fact)]
-        pronoun = pronoun_in(texts)
+        subject = sheet["subject"]
+        pronoun = pronoun_in([text for fact in sheet["facts"] for text in statements(fact)])
         for fact in (fact for fact in sheet["facts"] if random.random() < FOLLOWED_UP):
-            own, asked = statements(fact), random.choice(fact["asks"])
-            text = random.choice(own)
+            asked, text = random.choice(fact["asks"]), random.choice(statements(fact))
             if subject == "I":
                 question = about_someone(asked)
                 if question != asked and first_person(text) and random.random() < 0.5:
                     yield Pair("follow-up, of the speaker", question, text, answers=False)
             elif (question := without_subject(asked, subject, pronoun)) != asked:
-                sibling = look_alike(question, [other for other in texts if other not in own])
+                sibling = look_alike(question, siblings_of(fact, sheet))
                 yield Pair("follow-up", question, text, answers=True)
                 yield Pair("follow-up sibling", question, sibling, answers=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from nowthen.models.labels import BESIDE, REPLACES, RETRACTS
 from training.corpus_files import Family
 from training.pair_examples import Pair, some
-from training.sheet_examples import look_alike, statements
+from training.sheet_examples import look_alike, siblings_of
 
 PRESENTLY = ["", "", " now", " now", " these days", " nowadays", " at the moment"]
 APOLOGIES = (
@@ -43,6 +43,5 @@ def sequel_pairs(families: list[Family], sheets: list[dict]) -> Iterator[Pair]:
             yield from sequels(family["states"], family["changes"], family["beside"])
     for sheet in sheets:
         for fact in (fact for fact in sheet["facts"] if "rivals" in fact):
-            others = [t for other in sheet["facts"] if other is not fact for t in statements(other)]
             plain, changes = [random.choice(fact["says"]), fact["rivals"][0]], fact["rivals"][1:]
-            yield from sequels(plain, changes, [look_alike(plain[0], others)])
+            yield from sequels(plain, changes, [look_alike(plain[0], siblings_of(fact, sheet))])

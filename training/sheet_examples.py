@@ -19,6 +19,10 @@ def statements(fact: Fact) -> list[str]:
     return fact["says"] + fact.get("rivals", []) + fact.get("joins", [])
 
 
+def siblings_of(fact: Fact, sheet: dict) -> list[str]:
+    return [text for other in sheet["facts"] if other is not fact for text in statements(other)]
+
+
 @cache
 def words(text: str) -> set[str]:
     return set(terms(text))
@@ -60,8 +64,5 @@ def sheet_pairs(sheets: list[dict]) -> Iterator[Pair]:
     pool = sorted(set(filter(None, map(name_of, sheets))))
     for sheet in sheets:
         for fact in sheet["facts"]:
-            siblings = [
-                t for other in sheet["facts"] if other is not fact for t in statements(other)
-            ]
-            for pair in fact_pairs(fact, siblings):
+            for pair in fact_pairs(fact, siblings_of(fact, sheet)):
                 yield from varied(pair, name_of(sheet), pool)
